@@ -1,0 +1,1 @@
+"""The site, and what the other apps stand on."""

@@ -1,0 +1,1 @@
+"""People, roles, sign-in links and API tokens."""

@@ -1,0 +1,48 @@
+"""One-time sign-in links. There is no default password: the first admin arrives by one."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+
+from django.conf import settings
+from django.contrib.auth.hashers import make_password
+from django.utils import timezone
+
+from capacity.accounts.models import LoginLink, Role, User
+from capacity.errors import InputError
+
+LIFETIME = timedelta(hours=24)
+
+
+def digest(secret: str) -> str:
+    """Secrets here are random and long, so a fast hash is enough."""
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def find_user(username: str | None) -> User:
+    """The named user, or else the first admin, who is made if there is none."""
+    if username is None:
+        admin = User.objects.filter(role=Role.ADMIN, is_active=True).order_by("pk").first()
+        if admin or not User.objects.filter(username="admin").exists():
+            return admin or User.objects.create(username="admin", role=Role.ADMIN, password=make_password(None))
+        return User.objects.create(
+            username=f"admin-{secrets.token_hex(2)}", role=Role.ADMIN, password=make_password(None)
+        )
+    if user := User.objects.filter(username=username, is_active=True).first():
+        return user
+    if username == "admin" and not User.objects.exists():
+        return find_user(None)
+    raise InputError(f"There is no active user named {username!r}. An admin adds people on the People page.")
+
+
+def create_link(user: User, base_url: str = "") -> str:
+    secret = secrets.token_urlsafe(32)
+    LoginLink.objects.filter(expires_at__lt=timezone.now()).delete()
+    LoginLink.objects.create(user=user, digest=digest(secret), expires_at=timezone.now() + LIFETIME)
+    return f"{base_url or settings.LOADLINE_URL}/sign-in/{secret}/"
+
+
+def use_link(secret: str) -> User | None:
+    """The link's user. Deleting the row is the claim, so of two visitors only one gets in."""
+    link = LoginLink.objects.filter(digest=digest(secret), expires_at__gt=timezone.now(), user__is_active=True).first()
+    return link.user if link and LoginLink.objects.filter(pk=link.pk).delete()[0] else None

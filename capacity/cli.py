@@ -1,0 +1,65 @@
+"""The `loadline` command. Each subcommand is a management command of one of the three top-level apps."""
+
+import os
+import pkgutil
+import sys
+from importlib import import_module
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import Any
+
+APPS = ("capacity", "telemetry", "planning")
+# These need no database, so they start without setting Django up and leave nothing on disk.
+OFFLINE = frozenset({"inspect", "forecast", "predict", "size"})
+
+
+def commands() -> dict[str, str]:
+    """Command name to module name."""
+    root = Path(__file__).resolve().parent.parent
+    return {
+        module.name.replace("_", "-"): f"{app}.management.commands.{module.name}"
+        for app in APPS
+        for module in pkgutil.iter_modules([str(root / app / "management" / "commands")])
+    }
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    os.environ["DJANGO_SETTINGS_MODULE"] = "capacity.settings"
+    # Small matrices: more threads would only burn CPU.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if "--demo" in arguments:
+        arguments.remove("--demo")
+        os.environ["LOADLINE_DEMO"] = "1"
+
+    name = arguments[0] if arguments else "--help"
+    if name in ("-h", "--help", "help"):
+        print(_usage())
+    elif name == "--version":
+        print(_version())
+    elif name in commands():
+        sys.exit(_load(name).main(name, arguments[1:]))
+    else:
+        print(f"loadline: {name!r} is not a command. Choose from: {', '.join(sorted(commands()))}.", file=sys.stderr)
+        sys.exit(2)
+
+
+def _load(name: str) -> Any:
+    if name not in OFFLINE:
+        import django
+
+        django.setup()
+    return import_module(commands()[name]).Command()
+
+
+def _usage() -> str:
+    lines = [f"  {name:<14}{_load(name).help}" for name in sorted(commands())]
+    footer = "`loadline COMMAND --help` lists a command's options. With --demo, a command works on the demo."
+    return "\n".join(["Loadline plans capacity for LLM inference.", "", *lines, "", footer])
+
+
+def _version() -> str:
+    try:
+        return version("loadline")
+    except PackageNotFoundError:
+        return "a checkout"

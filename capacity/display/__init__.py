@@ -1,0 +1,1 @@
+"""Results as people read them: one description feeds the page, the terminal, CSV and the PDF."""

@@ -1,0 +1,157 @@
+"""The parts of an answer. All text in them is plain: each renderer escapes it for its own medium.
+
+They survive `results.plain` and `results.load`, which is how an approved review keeps what it showed.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from capacity.display.units import show
+from capacity.results import plain
+
+Tone = Literal["", "good", "warn", "bad", "quiet"]
+TEXT_UNITS = ("text", "date", "month", "time", "yes_no")
+
+
+@dataclass(frozen=True)
+class Link:
+    label: str
+    url: str
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One headline number."""
+
+    label: str
+    text: str
+    note: str = ""
+    tone: Tone = ""
+    url: str = ""
+
+
+@dataclass(frozen=True)
+class Column:
+    label: str
+    unit: str = "text"  # see units.show
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.unit not in TEXT_UNITS
+
+
+@dataclass(frozen=True)
+class Cell:
+    """`value` goes to spreadsheets and `text` to readers. A `tone` shows the cell as a badge."""
+
+    value: Any
+    text: str = ""
+    url: str = ""
+    tone: Tone = ""
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: list[Column]
+    rows: list[list[Cell]]
+    empty: str = "Nothing yet."
+    note: str = ""
+    currency: str = ""
+    block: Literal["table"] = "table"
+
+
+def table(
+    title: str,
+    columns: Sequence[str | tuple[str, str]],
+    rows: Iterable[Sequence[Any]],
+    *,
+    empty: str = "Nothing yet.",
+    note: str = "",
+    currency: str = "",
+) -> Table:
+    """A column is a label or (label, unit). A row holds raw values, or a Cell where it needs a link or a tone."""
+    heads = [Column(column) if isinstance(column, str) else Column(*column) for column in columns]
+
+    def cell(item: Any, column: Column) -> Cell:
+        given = item if isinstance(item, Cell) else Cell(item)
+        return replace(given, value=plain(given.value), text=given.text or show(given.value, column.unit, currency))
+
+    body = [[cell(item, column) for item, column in zip(row, heads, strict=True)] for row in rows]
+    return Table(title, heads, body, empty, note, currency)
+
+
+@dataclass(frozen=True)
+class Series:
+    """`x` holds numbers, labels, or ISO dates and local times. None in `y` is a gap."""
+
+    name: str
+    x: list[Any]
+    y: list[float | None]
+    style: Literal["line", "dashed", "step", "bars", "points", "line_points", "band"] = "line"
+    colour: int | None = None  # an index into the palette; by position if left out
+    low: list[float | None] = field(default_factory=list)  # a band's lower edge
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A labelled line across a chart: level at `y`, or upright at `x`."""
+
+    label: str
+    x: Any = None
+    y: float | None = None
+    tone: Tone = "quiet"
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    series: list[Series]
+    x_label: str = ""
+    y_label: str = ""
+    x_kind: Literal["time", "linear", "log", "category"] = "time"
+    y_kind: Literal["linear", "log", "share"] = "linear"
+    rules: list[Rule] = field(default_factory=list)
+    stacked: bool = False
+    note: str = ""
+    block: Literal["chart"] = "chart"
+
+
+@dataclass(frozen=True)
+class HeatMap:
+    title: str
+    x: list[str]
+    y: list[str]
+    values: list[list[float | None]]  # one list for each of `y`
+    label: str = ""
+    note: str = ""
+    block: Literal["heatmap"] = "heatmap"
+
+
+@dataclass(frozen=True)
+class Code:
+    """Text to copy as it stands, such as a command."""
+
+    title: str
+    text: str
+    note: str = ""
+    block: Literal["code"] = "code"
+
+
+Block = Table | Chart | HeatMap | Code
+
+
+@dataclass(frozen=True)
+class Section:
+    """An answer in one sentence, then its figures, its evidence, and how it was worked out."""
+
+    title: str = ""
+    answer: str = ""
+    tone: Tone = ""
+    figures: list[Figure] = field(default_factory=list)
+    blocks: list[Block] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    method: list[str] = field(default_factory=list)  # inputs, window, method and assumptions
+    links: list[Link] = field(default_factory=list)  # next steps

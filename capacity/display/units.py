@@ -1,0 +1,107 @@
+"""Numbers as people read them. Unknown is a dash, never 0."""
+
+import math
+from collections.abc import Callable
+from datetime import date, datetime
+from decimal import ROUND_HALF_UP, Decimal
+from typing import Any
+
+UNKNOWN = "–"
+SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}
+
+
+def number(value: float, digits: int = 3) -> str:
+    """At least `digits` significant digits, and never an exponent."""
+    if value == 0:
+        return "0"
+    decimals = min(12, max(0, digits - 1 - math.floor(math.log10(abs(value)))))
+    text = f"{value:,.{decimals}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def count(value: float) -> str:
+    return f"{round(value):,}"
+
+
+def compact(value: float) -> str:
+    for size, suffix in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")):
+        if abs(value) >= size:
+            return number(value / size) + suffix
+    return number(value)
+
+
+def duration(seconds: float) -> str:
+    if abs(seconds) < 1:
+        return f"{number(seconds * 1000)} ms"
+    for size, suffix, start in ((86400, "days", 172800), (3600, "h", 7200), (60, "min", 600)):
+        if abs(seconds) >= start:
+            return f"{number(seconds / size)} {suffix}"
+    return f"{number(seconds)} s"
+
+
+def rate(per_s: float) -> str:
+    return f"{number(per_s, 4)}/s"
+
+
+def share(value: float) -> str:
+    """A percentage that never rounds to 100% unless it is."""
+    return "99.9%" if 0.999 < value < 1 else f"{number(value * 100)}%"
+
+
+def money(amount: Decimal | float | str, currency: str = "") -> str:
+    """Cents for ordinary amounts, none from 10,000, and three significant digits below 1."""
+    value = Decimal(str(amount))
+    size = abs(value)
+    if 0 < size < 1 and size != round(size, 2):
+        digits = number(float(size))
+    else:
+        digits = f"{size.quantize(Decimal(1) if size >= 10_000 else Decimal('0.01'), ROUND_HALF_UP):,}"
+    sign = "−" if value < 0 else ""
+    return f"{sign}{SYMBOLS[currency]}{digits}" if currency in SYMBOLS else f"{sign}{digits} {currency}".strip()
+
+
+def day(value: date) -> str:
+    return f"{value.day} {value:%b %Y}"
+
+
+def long_day(value: date) -> str:
+    return f"{value.day} {value:%B %Y}"
+
+
+def month(value: date | str) -> str:
+    return f"{date.fromisoformat(f'{value}-01') if isinstance(value, str) else value:%b %Y}"
+
+
+def moment(value: datetime) -> str:
+    return f"{day(value)}, {value:%H:%M}"
+
+
+def plural(amount: float, one: str, many: str = "") -> str:
+    return f"{count(amount)} {one if round(amount) == 1 else many or one + 's'}"
+
+
+def listed(names: list[str]) -> str:
+    """a, b and c"""
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+FORMATS: dict[str, Callable[[Any], str]] = {
+    "text": str,
+    "number": number,
+    "count": count,
+    "compact": compact,
+    "duration": duration,
+    "rate": rate,
+    "share": share,
+    "date": day,
+    "month": month,
+    "time": moment,
+    "yes_no": lambda value: "yes" if value else "no",
+}
+
+
+def show(value: Any, unit: str = "text", currency: str = "") -> str:
+    """`value` in one of FORMATS, or in "money"."""
+    if value is None or (isinstance(value, float) and not math.isfinite(value)):
+        return UNKNOWN
+    return money(value, currency) if unit == "money" else FORMATS[unit](value)

@@ -1,0 +1,1 @@
+"""Background work. A job is a leased row; Celery only carries its id."""

@@ -1,0 +1,52 @@
+"""The Celery app. Without CELERY_BROKER_URL its messages are files in the installation's home."""
+
+import os
+
+from celery import Celery
+from django.conf import settings
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "capacity.settings")
+os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
+TICK_S = 10
+
+app = Celery("loadline")
+app.conf.update(
+    task_ignore_result=True,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+    worker_prefetch_multiplier=1,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    beat_scheduler="celery.beat:Scheduler",
+    beat_schedule={"tick": {"task": "tick", "schedule": TICK_S, "options": {"expires": 3 * TICK_S}}},
+)
+if settings.CELERY_BROKER_URL:
+    app.conf.broker_url = settings.CELERY_BROKER_URL
+else:
+    os.environ.pop("CELERY_BROKER_URL", None)  # Celery would prefer it, and the demo must not use the real queue
+    folder = settings.LOADLINE_HOME / "queue"
+    folder.mkdir(exist_ok=True)
+    app.conf.update(
+        broker_url="filesystem://localhost",
+        broker_transport="capacity.jobs.broker:Transport",
+        broker_transport_options={
+            "data_folder_in": str(folder),
+            "data_folder_out": str(folder),
+            "control_folder": str(settings.LOADLINE_HOME / "queue-control"),
+            "polling_interval": 0.25,
+        },
+    )
+
+
+@app.task(name="run_job")
+def run_job(job_id: int) -> None:
+    from capacity.jobs.running import run_queued
+
+    run_queued(job_id)
+
+
+@app.task(name="tick")
+def tick() -> None:
+    from capacity.jobs import scheduler
+
+    scheduler.tick()

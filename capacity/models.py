@@ -1,0 +1,45 @@
+"""The installation itself. Accounts and jobs keep their models beside their logic."""
+
+from datetime import date
+from zoneinfo import ZoneInfo
+
+from django.db import models
+from django.utils import timezone as clock
+
+from capacity.accounts.models import LoginLink, Token, User
+from capacity.jobs.models import Attachment, Job, JobLock
+
+__all__ = ["Attachment", "Installation", "Job", "JobLock", "LoginLink", "StoredResult", "Token", "User"]
+
+
+class Installation(models.Model):
+    """The one row of installation-wide settings."""
+
+    currency = models.CharField(max_length=3, default="USD", help_text="A three-letter code, such as USD or EUR.")
+    timezone = models.CharField(
+        "time zone",
+        max_length=64,
+        default="UTC",
+        help_text="Days, and times without an offset, follow it. For example Europe/Berlin.",
+    )
+    revision = models.BigIntegerField(default=0, editable=False)  # see capacity.stored
+
+    @classmethod
+    def current(cls) -> "Installation":
+        return cls.objects.get_or_create(pk=1)[0]
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+    def today(self) -> date:
+        return clock.localdate(timezone=self.zone)
+
+
+class StoredResult(models.Model):
+    """A computed result, kept until its inputs change. Losing one loses nothing."""
+
+    key = models.CharField(max_length=200, unique=True)
+    revision = models.BigIntegerField()
+    value = models.JSONField()
+    computed_at = models.DateTimeField(auto_now=True)

@@ -1,0 +1,149 @@
+"""Settings, all from the environment. docs/operations.md lists the variables."""
+
+from pathlib import Path
+from typing import Any
+
+import environ
+
+from capacity import home
+
+env = environ.Env()
+PACKAGE = Path(__file__).resolve().parent
+# The wheel holds templates/ and static/ inside the package; a checkout holds them beside it.
+ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
+
+DEMO = home.is_demo()
+LOADLINE_HOME = home.home()
+LOADLINE_URL = env.str("LOADLINE_URL", home.last_address()).rstrip("/")
+
+DEBUG = False
+# Not named LOADLINE_SECRET_*: a source may send any variable of that name to its server.
+SECRET_KEY = env.str("DJANGO_SECRET_KEY", "") or home.secret_key()
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *env.list("LOADLINE_ALLOWED_HOSTS", default=[])]
+
+INSTALLED_APPS = [
+    "capacity",
+    "telemetry.fleet",
+    "telemetry",
+    "telemetry.prometheus",
+    "planning",
+    "planning.performance",
+    "planning.forecast",
+    "planning.cost",
+    "planning.review",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "rest_framework",
+    "drf_spectacular",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "capacity.web.middleware.content_security_policy",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "capacity.web.middleware.PageMiddleware",
+]
+
+ROOT_URLCONF = "capacity.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": ["capacity.templatetags.loadline", "django.templatetags.static"],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "capacity.web.navigation.context",
+            ],
+        },
+    }
+]
+
+DATABASES: dict[str, dict[str, Any]]
+if env.str("DATABASE_URL", "") and not DEMO:
+    DATABASES = {"default": env.db("DATABASE_URL")}
+else:
+    DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": LOADLINE_HOME / "loadline.sqlite3"}}
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    # A transaction that starts as a read cannot wait for the write lock, so each takes it at once.
+    DATABASES["default"]["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 120,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+    }
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+AUTH_USER_MODEL = "capacity.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 12}},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
+LOGIN_REDIRECT_URL = "overview"
+# Cookies ignore the port, so the demo would otherwise sign its user out of their own installation.
+SESSION_COOKIE_NAME = "loadline_demo" if DEMO else "loadline"
+
+USE_TZ = True
+USE_I18N = False
+TIME_ZONE = "UTC"
+DATE_FORMAT = "j M Y"
+DATETIME_FORMAT = "j M Y, H:i"
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSETS / "static"]
+STATICFILES_FINDERS = [
+    "django.contrib.staticfiles.finders.FileSystemFinder",
+    "django.contrib.staticfiles.finders.AppDirectoriesFinder",
+    "capacity.web.finders.PlotlyFinder",
+]
+WHITENOISE_USE_FINDERS = True
+WHITENOISE_MAX_AGE = 600
+
+MAX_UPLOAD_BYTES = env.int("LOADLINE_MAX_UPLOAD_MB", 512) * 2**20
+DATA_UPLOAD_MAX_NUMBER_FILES = 500
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "capacity.accounts.tokens.BearerAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["capacity.accounts.access.ApiAccess"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PAGINATION_CLASS": "rest_framework.pagination.PageNumberPagination",
+    "PAGE_SIZE": 100,
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "capacity.web.api.handle_exception",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Loadline",
+    "VERSION": "1",
+    "OAS_VERSION": "3.1.0",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
+}
+
+CELERY_BROKER_URL = "" if DEMO else env.str("CELERY_BROKER_URL", "")
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": env.str("LOADLINE_LOG_LEVEL", "WARNING")},
+    "loggers": {"django.request": {"level": "ERROR"}},
+}

@@ -1,0 +1,1 @@
+"""What to do about it; also the overview and the demo."""

@@ -1,0 +1,7 @@
+from capacity.parts import MenuItem, Part
+
+
+class PlanningConfig(Part):
+    default = True
+    name = "planning"
+    menu = (MenuItem("Decide", 10, "Overview", "overview"),)

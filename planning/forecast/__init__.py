@@ -1,0 +1,1 @@
+"""Demand to come, and the replicas and dates that follow from it."""

@@ -1,0 +1,1 @@
+"""Arithmetic of forecasts and sizing. No Django."""

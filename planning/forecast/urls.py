@@ -1,0 +1,9 @@
+from django.urls import path
+
+from planning.forecast import api, views
+
+urlpatterns = [
+    path("plan/", views.plan_page, name="plan"),
+    path("plan/pools/<int:pk>/", views.pool_page, name="pool-plan"),
+]
+api_urlpatterns = [path("plan/", api.PlanView.as_view(), name="api-plan")]

@@ -1,0 +1,49 @@
+"""The way from an empty installation to a first plan."""
+
+from dataclasses import dataclass
+from urllib.parse import urlencode
+
+from django.urls import reverse
+
+from planning.forecast.calc.results import Plan
+from telemetry.fleet.models import Hardware, Offer, Pool, Profile, Workload
+from telemetry.models import DailyDemand
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str
+    detail: str
+    url: str
+    is_done: bool
+
+
+def steps(plan: Plan) -> list[Step]:
+    def add(key: str) -> str:
+        return f"{reverse('setup-add', args=[key])}?next=/"
+
+    workload = Workload.active().filter(pool=None).first() or Workload.active().first()
+    edit_class = f"{reverse('setup-edit', args=['classes', workload.pk])}?next=/" if workload else add("classes")
+    profile = Profile.active().first()
+    upload = f"{reverse('imports')}?{urlencode({'profile': profile.name})}" if profile else reverse("imports")
+    has_demand = DailyDemand.objects.exists() or Workload.active().filter(expected_per_day__isnull=False).exists()
+    is_placed = Workload.active().filter(pool__isnull=False).exists()
+    return [
+        Step("Bring in demand", "From Prometheus, a file, or a stated figure.", reverse("imports"), has_demand),
+        Step(
+            "Describe a machine",
+            "How many devices it has, and their memory.",
+            add("hardware"),
+            Hardware.active().exists(),
+        ),
+        Step("Price it", "Rented or owned, with its lead time.", add("offers"), Offer.active().exists()),
+        Step("Describe a replica", "The model, and the devices that it takes.", add("profiles"), profile is not None),
+        Step("Add a pool", "How many replicas run today.", add("pools"), Pool.active().exists()),
+        Step("Give the class its pool and targets", "Such as ttft p95 <= 800ms.", edit_class, is_placed),
+        Step(
+            "Import a load test",
+            "It shows what one replica holds.",
+            upload,
+            is_placed and any(p.replica_rate for p in plan.pools),
+        ),
+    ]

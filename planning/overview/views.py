@@ -1,0 +1,98 @@
+"""Three questions: are we meeting our targets, when do we run out, and what must be decided now?"""
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+
+from capacity.accounts.access import needs
+from capacity.accounts.models import Role
+from capacity.display.blocks import Block, Link, Section
+from capacity.display.units import day, plural
+from capacity.errors import InputError
+from capacity.models import Installation
+from capacity.stored import stored
+from capacity.web.pages import form_page, page, posted
+from planning.forecast import present as plans
+from planning.forecast.calc.results import Plan
+from planning.forecast.plan import current_plan
+from planning.forecast.views import pool_urls
+from planning.overview.steps import steps
+from planning.review.models import Decision, Review
+from telemetry.fleet import setup_file, setup_text
+from telemetry.fleet.fields import TargetsField
+from telemetry.fleet.models import Workload
+from telemetry.traffic import present as traffic
+from telemetry.traffic.ranges import recent_range
+from telemetry.traffic.summary import Summary, summarise
+
+
+class DemandForm(forms.Form):
+    name = forms.CharField(max_length=100, label="Class", help_text="A name for this traffic, such as chat.")
+    expected_per_day = forms.FloatField(min_value=1, label="Requests a day")
+    input_tokens = forms.FloatField(min_value=1, label="Typical input tokens")
+    output_tokens = forms.FloatField(min_value=1, label="Typical output tokens")
+    targets = TargetsField(initial=["ttft p95 <= 1s", "tpot p95 <= 50ms"], required=False, help_text="One a line.")
+
+
+def overview(request: HttpRequest) -> HttpResponse:
+    workloads = list(Workload.active())
+    if not workloads:
+        return page(request, "Welcome to Loadline", template="overview/start.html")
+    plan, zone = current_plan(), Installation.current().zone
+    start, end = recent_range(workloads, 7, zone)
+    summary = stored(f"summary:{int(start.timestamp()), int(end.timestamp())}", Summary, lambda: summarise(start, end))
+    urls = {workload.name: workload.get_absolute_url() for workload in workloads}
+    week = f"In the week to {day(end.astimezone(zone))}"
+    questions = [
+        Section(
+            "Are we meeting our targets?",
+            *traffic.targets_answer(summary.classes),
+            method=[week],
+            links=[Link("Classes", reverse("classes"))],
+        ),
+        Section("When do we run out?", *plans.plan_answer(plan), links=[Link("Plan", reverse("plan"))]),
+        _to_decide(plan),
+    ]
+    urgent = plans.most_urgent(plan)
+    blocks: list[Block] = [chart] if urgent and (chart := plans.pool_chart(urgent)).series else []
+    blocks += [plans.pools_table(plan, pool_urls())] if plan.pools else []
+    evidence = Section(blocks=[*blocks, traffic.classes_table(summary.classes, urls)])
+    remaining = [] if any(pool.is_sized for pool in plan.pools) else steps(plan)
+    return page(
+        request, "Overview", [evidence], template="overview/overview.html", questions=questions, steps=remaining
+    )
+
+
+def _to_decide(plan: Plan) -> Section:
+    title = "What must be decided now?"
+    if review := Review.objects.filter(approved_at=None).defer("evidence", "sections").order_by("-month").first():
+        waiting = review.decisions.filter(status=Decision.Status.OPEN).count()
+        needs_text = plural(waiting, "decision") if waiting else "approval"
+        return Section(
+            title,
+            f"The review of {review} is waiting for {needs_text}.",
+            "warn",
+            links=[Link("Open the review", review.get_absolute_url())],
+        )
+    if due := [pool.name for pool in plan.pools if plans.pool_answer(pool, plan.as_of)[1] in ("warn", "bad")]:
+        return Section(
+            title,
+            f"Whether to order capacity for {', '.join(due)}.",
+            "warn",
+            links=[Link("Reviews", reverse("reviews"))],
+        )
+    return Section(title, "Nothing is waiting for a decision.", "good", links=[Link("Reviews", reverse("reviews"))])
+
+
+@needs(Role.EDITOR)
+def state_demand(request: HttpRequest) -> HttpResponse:
+    form = DemandForm(posted(request))
+    if form.is_valid():
+        try:
+            setup_file.apply("The form", setup_text.as_text({"classes": [form.cleaned_data]}))
+            return redirect("overview")
+        except InputError as error:
+            form.add_error(None, str(error))
+    intro = "For a service that has no traffic yet. Measured demand takes over once there are two weeks of it."
+    return form_page(request, "State the expected demand", form, intro=intro, submit="Continue")

@@ -1,0 +1,1 @@
+"""What one replica holds: service curves and replica rates."""

@@ -1,0 +1,1 @@
+"""The monthly review, its actions and its report."""

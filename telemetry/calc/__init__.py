@@ -1,0 +1,1 @@
+"""Arithmetic on traffic. No Django."""

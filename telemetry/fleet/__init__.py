@@ -1,0 +1,1 @@
+"""Sources, hardware, offers, profiles, pools and classes, and the set-up file."""

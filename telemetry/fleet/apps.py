@@ -1,0 +1,7 @@
+from capacity.parts import MenuItem, Part
+
+
+class FleetConfig(Part):
+    default = True
+    name = "telemetry.fleet"
+    menu = (MenuItem("Set-up", 10, "Fleet and prices", "setup"),)

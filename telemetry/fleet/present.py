@@ -1,0 +1,107 @@
+"""The set-up, as sections."""
+
+from typing import Any
+
+from django.urls import reverse
+from django.utils.text import capfirst
+
+from capacity.display.blocks import Block, Cell, Link, Section, table
+from capacity.display.units import listed, money, number, plural
+from capacity.models import Installation
+from telemetry.fleet.forms import FORMS, model_of
+from telemetry.fleet.models import Named, Offer, Pool, Workload
+from telemetry.fleet.setup_file import Applied
+
+# For each kind: what it is, and the fields that its list shows.
+LISTS = {
+    "sources": ("A source is a Prometheus that scrapes your runtimes.", ["url"]),
+    "hardware": ("One entry is one machine.", ["kind", "devices", "memory_gb"]),
+    "offers": ("An offer is a way to pay for a machine, or for tokens.", ["hardware", "model", "price", "lead_days"]),
+    "profiles": ("A profile is what one replica is.", ["model", "hardware", "devices", "runtime", "precision"]),
+    "pools": ("A pool is replicas of one profile.", ["profile", "offer", "replicas", "reserve"]),
+    "classes": ("A class is traffic with one owner and one set of targets.", ["owner", "pool", "source", "targets"]),
+}
+
+
+def headline() -> Section:
+    installation = Installation.current()
+    classes, pools = plural(Workload.active().count(), "class", "classes"), plural(Pool.active().count(), "pool")
+    return Section(
+        answer=f"{classes} on {pools}, priced in {installation.currency}, with days in {installation.timezone}."
+    )
+
+
+def listing(key: str, *, can_add: bool) -> Section:
+    model, (meaning, names) = model_of(key), LISTS[key]
+    installation = Installation.current()
+    labels = {field.name: capfirst(field.verbose_name) for field in [*model._meta.fields, *model._meta.many_to_many]}
+    related = [field.name for field in [*model._meta.fields, *model._meta.many_to_many] if field.is_relation]
+    related += [*filter(None, [FORMS[key].versions]), *(["profile__hardware"] if key == "pools" else [])]
+    rows = [
+        [link(item), *(_value(item, name, installation) for name in names)]
+        for item in model.objects.prefetch_related(*related).order_by("archived", "pk")
+    ]
+    columns = ["Name", *(labels.get(name, name.title()) for name in names)]
+    links = [Link(f"Add {model._meta.verbose_name}", reverse("setup-add", args=[key]))] if can_add else []
+    title = capfirst(model._meta.verbose_name_plural)
+    return Section(blocks=[table(title, columns, rows, empty=f"None yet. {meaning}")], links=links)
+
+
+def link(item: Named) -> Cell:
+    return Cell(item.name, url=item.get_absolute_url(), note="archived" if item.archived else "")
+
+
+def details(item: Named) -> Section:
+    form = FORMS[item.key](instance=item)
+    rows = []
+    for name in form.fields:
+        related = getattr(item, name, None)
+        if name != "name" and (text := _text(form.initial.get(name))):
+            rows.append([form[name].label, link(related) if isinstance(related, Named) else text])
+    blocks: list[Block] = [table("Settings", ["Setting", "Value"], rows)]
+    if len(history := form.history()) > 1:
+        versions = [[v.effective or Cell(None, "the start"), _text(form.dated_values(v))] for v in reversed(history)]
+        blocks.append(table("Versions", [("From", "date"), "Values"], versions))
+    return Section(answer=f"{item} is archived." if item.archived else LISTS[item.key][0], blocks=blocks)
+
+
+def applied(result: Applied) -> Section:
+    changes = {"created": result.created, "updated": result.updated}
+    said = [f"{verb.title()} {listed(names)}." for verb, names in changes.items() if names]
+    return Section(answer=" ".join(said) or "Nothing changed.", warnings=result.warnings)
+
+
+def _value(item: Any, name: str, installation: Installation) -> Any:
+    if name == "price":
+        return _price(item, installation)
+    value = item.target_lines_on(installation.today()) if name == "targets" else getattr(item, name)
+    return (
+        link(value)
+        if isinstance(value, Named)
+        else _text(list(value.all()) if hasattr(value, "all") else value) or None
+    )
+
+
+def _price(offer: Offer, installation: Installation) -> str | None:
+    price = offer.price_on(installation.today())
+    words = {
+        "per_hour": "an hour",
+        "purchase": "to buy",
+        "per_month": "a month",
+        "per_million_input": "a million in",
+        "per_million_output": "a million out",
+    }
+    lines = [
+        f"{money(price.line(name), installation.currency)} {word}" for name, word in words.items() if price.line(name)
+    ]
+    return ", ".join(lines) or None
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key} = {_text(item)}" for key, item in value.items() if _text(item))
+    if isinstance(value, list):
+        return ", ".join(map(str, value))
+    if isinstance(value, bool):
+        return "yes" if value else ""
+    return "" if value is None else number(value, 6) if isinstance(value, float) else str(value)

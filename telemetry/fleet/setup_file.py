@@ -1,0 +1,161 @@
+"""Applying and exporting the set-up. Applying never deletes, and it is all or nothing."""
+
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from typing import Any
+
+from django import forms
+from django.db import transaction
+
+from capacity.errors import InputError
+from capacity.models import Installation
+from capacity.stored import inputs_changed
+from capacity.web.pages import valid
+from telemetry.fleet import setup_text
+from telemetry.fleet.forms import FORMS, InstallationForm, OfferForm, SetupForm, model_of
+from telemetry.fleet.models import Named, in_effect
+from telemetry.traffic.refresh import refreshing
+
+INSTALLATION_KEYS = ("currency", "timezone")
+
+
+@dataclass
+class Applied:
+    created: list[str] = field(default_factory=list)
+    updated: list[str] = field(default_factory=list)
+    unchanged: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def save(form: forms.ModelForm) -> Any:
+    """Saves one valid form, and brings up to date what depends on it."""
+    with transaction.atomic(), refreshing():
+        instance = form.save()
+        inputs_changed()
+    return instance
+
+
+def apply(name: str, text: str, *, may_edit_sources: bool = True) -> Applied:
+    setup = setup_text.parse(name, text)
+    _refuse_unknown(setup, [*INSTALLATION_KEYS, *FORMS], name)
+    result = Applied()
+    with transaction.atomic(), refreshing():
+        _apply_installation(name, setup, result)
+        for key in FORMS:
+            for where, entry in _entries(name, key, setup.get(key) or []):
+                outcome = _apply_entry(key, where, entry)
+                if FORMS[key].role == "admin" and outcome != "unchanged" and not may_edit_sources:
+                    raise InputError(f"{where}: only an admin can add or change {key}.")
+                getattr(result, outcome).append(f"{model_of(key)._meta.verbose_name} {entry['name']}")
+        if result.created or result.updated:
+            inputs_changed()
+    return result
+
+
+def export() -> dict[str, Any]:
+    installation = Installation.current()
+    lists = {key: [describe(item) for item in model_of(key).objects.all()] for key in FORMS}
+    return {key: getattr(installation, key) for key in INSTALLATION_KEYS} | {k: v for k, v in lists.items() if v}
+
+
+def describe(item: Named) -> dict[str, Any]:
+    """An entry of the set-up file, without the keys that are empty or at their default."""
+    form = FORMS[item.key](instance=item)
+    entry = _stated({name: form.initial.get(name) for name in form.fields})
+    entry = {name: value for name, value in entry.items() if value != form.fields[name].initial or name == "devices"}
+    if len(history := form.history()) > 1:
+        current = in_effect(history, form.today)
+        entry |= _stated({"effective": current and current.effective})
+        entry["history"] = [
+            _stated({"effective": v.effective, **form.dated_values(v)}) for v in history if v != current
+        ]
+    return entry
+
+
+def _stated(values: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value not in (None, "", [], {})}
+
+
+def _apply_installation(name: str, setup: dict[str, Any], result: Applied) -> None:
+    installation = Installation.current()
+    before = {key: getattr(installation, key) for key in INSTALLATION_KEYS}
+    form = InstallationForm(
+        before | {key: setup[key] for key in INSTALLATION_KEYS if setup.get(key)}, instance=installation
+    )
+    changed = [key for key, value in valid(form, name).items() if value != before[key]]
+    if "currency" in changed and model_of("offers").objects.exists():
+        result.warnings.append(f"Prices that were entered in {before['currency']} are not converted. Restate them.")
+    if changed:
+        form.save()
+        result.updated += changed
+
+
+def _entries(name: str, key: str, entries: Any) -> list[tuple[str, setup_text.Entry]]:
+    if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
+        raise InputError(f"{name}: {key} must be a list of entries, such as - {{name: ...}}.")
+    found: dict[str, tuple[str, setup_text.Entry]] = {}
+    for entry in entries:
+        where = f"{name}, line {entry.line}"
+        if not isinstance(entry.get("name"), str) or not entry["name"].strip():
+            raise InputError(f"{where}: an entry of {key} has no name.")
+        entry["name"] = entry["name"].strip()
+        if entry["name"] in found:
+            raise InputError(f"{where}: {entry['name']!r} appears twice in {key}.")
+        found[entry["name"]] = f"{where}, {model_of(key)._meta.verbose_name} {entry['name']!r}", entry
+    return list(found.values())
+
+
+def _apply_entry(key: str, where: str, entry: dict[str, Any]) -> str:
+    form_class, model = FORMS[key], model_of(key)
+    extra_keys = ["renamed_from", *(["history"] if form_class.versions else [])]
+    _refuse_unknown(entry, [*form_class().fields, *extra_keys], where)
+    by_name = {
+        item.name: item for item in model.objects.filter(name__in=[entry["name"], str(entry.get("renamed_from"))])
+    }
+    instance = by_name.get(entry["name"]) or by_name.get(str(entry.get("renamed_from")))
+    before = describe(instance) if instance else None
+
+    history = entry.get("history") or []
+    if not isinstance(history, list) or not all(isinstance(version, dict) for version in history):
+        raise InputError(f"{where}: history must be a list of versions.")
+    for version in history:
+        _refuse_unknown(version, [*form_class.dated_fields, "effective"], f"{where}, history")
+    blank = dict.fromkeys([*form_class.dated_fields, "effective"])
+    versions = sorted(
+        [entry, *(entry | blank | version for version in history)], key=lambda v: str(v.get("effective") or "")
+    )
+    for version in versions:
+        is_first_of_many = len(versions) > 1 and not version.get("effective")
+        instance = _save(
+            form_class, instance, where, version | ({"effective": "1971-01-01"} if is_first_of_many else {})
+        )
+    assert instance is not None
+    return "created" if before is None else "unchanged" if describe(instance) == before else "updated"
+
+
+def _save(form_class: type[SetupForm], instance: Named | None, where: str, entry: dict[str, Any]) -> Any:
+    """A key that is left out keeps its value, except that an offer written in full states its whole price."""
+    blank = form_class(instance=instance)
+    for name, value in entry.items():
+        if isinstance(value, list | dict) and isinstance(blank.fields.get(name), forms.CharField | forms.ChoiceField):
+            if not isinstance(blank.fields[name], forms.ModelMultipleChoiceField):
+                raise InputError(f"{where}: {name}: enter one value.")
+    data = {name: blank.initial.get(name) for name in blank.fields}
+    if form_class is OfferForm and entry.keys() & {"hardware", "model"} and entry.keys() & set(OfferForm.dated_fields):
+        data |= dict.fromkeys(OfferForm.dated_fields)
+    for name, value in entry.items():
+        is_switch = isinstance(blank.fields.get(name), forms.BooleanField)
+        data[name] = str(value).lower() in ("true", "yes", "on", "1") if is_switch else value
+    if isinstance(data.get("kind"), str):
+        data["kind"] = data["kind"].lower()
+    form = form_class(data, instance=instance)
+    valid(form, where)
+    return form.save()
+
+
+def _refuse_unknown(entry: dict[str, Any], known: list[str], where: str) -> None:
+    for key in entry:
+        if key not in known:
+            close = get_close_matches(key.lower(), known, n=1)
+            hint = f"Did you mean {close[0]}?" if close else f"The keys are {', '.join(known)}."
+            raise InputError(f"{where}: {key!r} is not a key. {hint}")

@@ -1,0 +1,90 @@
+"""One import: the files of one command, upload or API call, which are published together or not at all."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from capacity.errors import InputError
+from capacity.jobs.models import Job
+from telemetry.fleet.models import Profile, Workload
+from telemetry.models import Upload
+
+
+@dataclass(frozen=True)
+class Destination:
+    """Where rows go when their file does not say."""
+
+    class_name: str = ""
+    profile_name: str = ""
+    replicas: int | None = None  # that served a load test
+    create: bool = False  # whether a class that is not there is added
+
+
+@dataclass
+class FileResult:
+    file: str
+    kind: str
+    format: str
+    id: int | None = None
+    added: int = 0
+    skipped: int = 0
+    replaced: int = 0
+    into: list[str] = field(default_factory=list)  # the names of its classes or profiles
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Imported:
+    added: int
+    skipped: int
+    replaced: int
+    files: list[FileResult]
+    warnings: list[str]
+
+
+@dataclass
+class Batch:
+    job: Job
+    destination: Destination
+    uploads: list[Upload] = field(default_factory=list)
+    touched: dict[tuple[Workload, str], tuple[float, float]] = field(default_factory=dict)  # by class and origin
+    created: list[Workload] = field(default_factory=list)
+    on_publish: list[Callable[[], None]] = field(default_factory=list)  # run in the publishing transaction
+
+    @property
+    def pending(self) -> list[int]:
+        return [upload.pk for upload in self.uploads]
+
+    def touch(self, workload: Workload, origin: str, first_s: float, last_s: float) -> None:
+        before = self.touched.get((workload, origin), (first_s, last_s))
+        self.touched[workload, origin] = min(before[0], first_s), max(before[1], last_s)
+
+    def workload(self, result: FileResult, named_in_file: str) -> Workload:
+        name = self._choose(result, "class", named_in_file, self.destination.class_name)
+        same_but_case = list(Workload.objects.filter(name__iexact=name.replace("\0", "")))
+        if len(same_but_case) == 1:
+            return same_but_case[0]
+        if self.destination.create and not same_but_case and len(name) <= 100 and name.isprintable():
+            self.created.append(Workload.objects.create(name=name))
+        try:
+            return Workload.named(name)
+        except InputError as error:
+            raise InputError(f"{result.file}: {error} To add it while importing, pass --create.") from None
+
+    def profile(self, result: FileResult, named_in_file: str) -> Profile:
+        name = self._choose(result, "profile", named_in_file, self.destination.profile_name)
+        try:
+            return Profile.named(name)
+        except InputError as error:
+            raise InputError(f"{result.file}: {error}") from None
+
+    def _choose(self, result: FileResult, what: str, named_in_file: str, given: str) -> str:
+        name = named_in_file or given
+        if not name:
+            raise InputError(
+                f"{result.file}: this {result.format} does not name its {what}. Say which, with --{what} NAME."
+            )
+        if name not in result.into:
+            result.into.append(name)
+            if given and name != given:
+                result.warnings.append(f"Rows that name the {what} {name} went there, not to {given}.")
+        return name

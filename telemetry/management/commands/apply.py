@@ -1,0 +1,19 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from capacity.command import LoadlineCommand, Output
+from telemetry.fleet import present
+from telemetry.fleet.setup_file import apply
+from telemetry.readers.document import opened
+
+
+class Command(LoadlineCommand):
+    help = "Creates or updates what a set-up file names."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file")
+
+    def run(self, **options: Any) -> Output:
+        with opened(options["file"]) as document:
+            result = apply(document.name, document.text)
+        return Output(result, [present.applied(result)])

@@ -1,0 +1,35 @@
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from typing import Any
+
+from capacity.command import LoadlineCommand, Output
+from capacity.errors import InputError
+from telemetry.imports import present
+from telemetry.imports.importing import import_now
+from telemetry.readers.document import Document, files_in, opened
+from telemetry.readers.flags import add_read_flags
+
+
+class Command(LoadlineCommand):
+    help = "Stores demand tables, request logs and load tests. If one file is refused, none is stored."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("files", nargs="+", metavar="FILE", help="a file or a folder")
+        parser.add_argument("--class", metavar="NAME", help="for traffic: whose it is")
+        parser.add_argument("--create", action="store_true", help="add a class that is not in the set-up")
+        parser.add_argument("--profile", metavar="NAME", help="for a load test: what one replica was")
+        parser.add_argument("--replicas", type=int, metavar="N", help="that served the load test; default 1")
+        add_read_flags(parser)
+
+    def run(self, **options: Any) -> Output:
+        if options["replicas"] is not None and options["replicas"] < 1:
+            raise InputError("--replicas must be at least 1.")
+        paths = files_in(options["files"])
+
+        def documents() -> Iterator[Document]:
+            for path in paths:
+                with opened(path) as document:
+                    yield document
+
+        result = import_now(documents(), options, title=", ".join(path.name for path in paths))
+        return Output(result, [present.imported(result)])

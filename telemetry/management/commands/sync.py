@@ -1,0 +1,33 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from capacity.command import LoadlineCommand, Output
+from capacity.display.blocks import Section, table
+from capacity.errors import LoadlineError
+from capacity.jobs.running import run_now
+from capacity.models import Installation
+from capacity.times import parse_range, parse_time, parse_zone
+from telemetry.prometheus.sync import LOCK, sync_job
+
+
+class Command(LoadlineCommand):
+    help = "Pulls every source, resuming where it stopped."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--from", metavar="T", help="default: where the last sync stopped, or 15 days ago")
+        parser.add_argument("--to", metavar="T", help="default: now")
+        parser.add_argument("--timezone", metavar="ZONE", help="for times without an offset")
+
+    def run(self, **options: Any) -> Output:
+        zone = parse_zone(options["timezone"] or Installation.current().timezone)
+        if options["from"] and options["to"]:
+            parse_range(options["from"], options["to"], zone)
+        start_s, end_s = (
+            int(parse_time(options[n], zone, n).timestamp()) if options[n] else None for n in ("from", "to")
+        )
+        result = run_now(lambda job: sync_job(job, start_s, end_s), title="Sync sources", lock=LOCK)
+        if errors := [source.error for source in result.sources if source.error]:
+            raise LoadlineError(" ".join(errors))
+        rows = [[source.name, source.from_, source.to, source.windows] for source in result.sources]
+        pulled = table("Sources", ["Source", ("From (UTC)", "time"), ("To (UTC)", "time"), ("Windows", "count")], rows)
+        return Output(result, [Section(blocks=[pulled], warnings=result.warnings)])

@@ -1,0 +1,127 @@
+"""What happened. Times in bulk rows are Unix seconds."""
+
+from django.db import models
+
+from capacity.results import load
+from telemetry.calc.load_points import LoadPoint
+from telemetry.fleet.models import Pool, Profile, Source, Workload
+
+
+class Upload(models.Model):
+    """One imported file. What is stored under it is unseen until it is published."""
+
+    name = models.CharField(max_length=500)
+    kind = models.CharField(max_length=16)
+    format = models.CharField(max_length=100)
+    published = models.BooleanField(default=False)
+    report = models.JSONField(default=dict)  # an imports.results.FileResult
+    imported_by = models.CharField(max_length=200, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Block(models.Model):
+    """Request or demand rows of one class from one file, as a compressed Arrow table."""
+
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="blocks")
+    workload = models.ForeignKey(Workload, models.PROTECT, db_index=False)
+    origin = models.CharField(max_length=16)
+    first_s = models.FloatField()
+    last_s = models.FloatField()
+    rows = models.PositiveIntegerField()
+    data = models.BinaryField()
+
+    class Meta:
+        indexes = [models.Index(fields=["workload", "origin", "first_s"])]
+
+
+class StoredPoint(models.Model):
+    """A load point, for one replica of a profile."""
+
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="points")
+    profile = models.ForeignKey(Profile, models.PROTECT, related_name="points")
+    digest = models.CharField(max_length=64)
+    values = models.JSONField()
+
+    @classmethod
+    def of(cls, profile: Profile) -> list[LoadPoint]:
+        """A profile's points, each once, in the order in which they were imported."""
+        rows = (
+            cls.objects.filter(profile=profile, upload__published=True).order_by("pk").values_list("digest", "values")
+        )
+        return [load(LoadPoint, values) for values in dict(rows).values()]
+
+
+class TallyRow(models.Model):
+    """The columns of calc.windows.Window."""
+
+    workload = models.ForeignKey(Workload, models.PROTECT, db_index=False)
+    start_s = models.BigIntegerField()
+    length_s = models.IntegerField()
+    origin = models.CharField(max_length=16)
+    observed_s = models.FloatField()
+    estimated_s = models.FloatField()
+    refused_s = models.FloatField()
+    arrived = models.FloatField(null=True)
+    rejected = models.FloatField(null=True)
+    failed = models.FloatField(null=True)
+    completed = models.FloatField(null=True)
+    in_target = models.FloatField(null=True)
+    unjudged = models.FloatField(null=True)
+    input_tokens = models.FloatField(null=True)
+    output_tokens = models.FloatField(null=True)
+    cached_tokens = models.FloatField(null=True)
+    sized = models.FloatField(null=True)
+    contested = models.FloatField(null=True)
+    uncounted = models.FloatField(null=True)
+    histograms = models.BinaryField()
+
+    class Meta:
+        abstract = True
+        indexes = [models.Index(fields=["workload", "start_s"])]
+
+
+class RawWindow(TallyRow):
+    """A window as one origin reported it. These overlap: see calc.overlap."""
+
+    source = models.ForeignKey(Source, models.PROTECT, null=True, db_index=False)
+
+
+class Hour(TallyRow):
+    """A rollup. The rows of one hour, one for each origin, add up."""
+
+
+class Day(TallyRow):
+    """A rollup, in the installation's time zone. The rows of one day add up."""
+
+
+class DailyDemand(models.Model):
+    """The columns of calc.rollups.DayDemand: all that a forecast reads."""
+
+    workload = models.ForeignKey(Workload, models.PROTECT, db_index=False)
+    day = models.DateField()
+    arrived = models.FloatField()
+    counted_s = models.FloatField()
+    peak_hour_per_s = models.FloatField(null=True)
+    burst_ratio = models.FloatField(null=True)
+    peak_window_per_s = models.FloatField(null=True)
+    input_tokens = models.FloatField(null=True)
+    output_tokens = models.FloatField(null=True)
+    sized = models.FloatField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["workload", "day"], name="one_demand_a_day")]
+
+
+class Reading(models.Model):
+    """The state of the replicas that serve a class, or of a pool, in one window. calc.signals names the values."""
+
+    workload = models.ForeignKey(Workload, models.PROTECT, null=True, db_index=False)
+    pool = models.ForeignKey(Pool, models.PROTECT, null=True, db_index=False)
+    source = models.ForeignKey(Source, models.PROTECT, db_index=False)
+    start_s = models.BigIntegerField()
+    length_s = models.IntegerField()
+    values = models.JSONField()
+    labels = models.JSONField(default=dict)  # what was running, such as {"release": "vllm 0.11.0"}
+
+    class Meta:
+        indexes = [models.Index(fields=["workload", "start_s"]), models.Index(fields=["pool", "start_s"])]

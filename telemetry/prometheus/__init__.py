@@ -1,0 +1,1 @@
+"""Pulling windows from Prometheus."""

@@ -1,0 +1,8 @@
+from capacity.parts import MenuItem, Part, Schedule
+
+
+class PrometheusConfig(Part):
+    default = True
+    name = "telemetry.prometheus"
+    menu = (MenuItem("Set-up", 15, "Sources", "sources"),)
+    schedules = (Schedule("telemetry.prometheus.sync.sync_job", 300, "Sync sources", lock="sync"),)

@@ -1,0 +1,1 @@
+"""Counters to windows. No Django."""

@@ -1,0 +1,136 @@
+"""Loadline's demand table: a timestamp, and the requests in the interval that starts then."""
+
+import numpy as np
+import pandas as pd
+
+from capacity.display.units import duration, plural
+from telemetry.calc.demand import COLUMNS, VALUES
+from telemetry.calc.windows import DAY_S, HOUR_S
+from telemetry.readers.columns import CACHED_TOKENS, CLASS, INPUT_TOKENS, OUTPUT_TOKENS, TIME
+from telemetry.readers.document import Document
+from telemetry.readers.numbers import Numbers
+from telemetry.readers.records import DemandTable, ReadOptions
+from telemetry.readers.table import Table, find_table
+from telemetry.readers.timestamps import Timestamps
+
+NAMES = {
+    "timestamp": [*TIME, "ds", "hour", "period", "interval_start"],
+    "date": ["day"],
+    "value": [
+        "requests",
+        "request_count",
+        "num_requests",
+        "total_requests",
+        "count",
+        "demand",
+        "arrivals",
+        "calls",
+        "y",
+    ],
+    "class": CLASS,
+    "input_tokens": INPUT_TOKENS,
+    "output_tokens": OUTPUT_TOKENS,
+    "cached_tokens": CACHED_TOKENS,
+}
+MAX_ROWS = 5_000_000
+USUAL_S = np.array(
+    [1, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, HOUR_S, 2 * HOUR_S, 3 * HOUR_S, 6 * HOUR_S, 12 * HOUR_S, DAY_S]
+)
+RUN = 5  # this many hourly or daily steps in a row, in a finer file, are rows of that length
+
+
+def read(document: Document, options: ReadOptions) -> DemandTable | None:
+    table = find_table(document, NAMES, lambda found: "value" in found and ("timestamp" in found or "date" in found))
+    if table is None:
+        return None
+    cells = table.whole(MAX_ROWS)
+    times = time_cells(cells)
+    numbers = Numbers(table, cells, VALUES, options.decimal)
+    names = cells["class"] if "class" in table else times.str[:0]
+    start_s = Timestamps(table, str(times.name), options, repeat_step_s=0).read(times, names)
+    rows = pd.DataFrame({name: numbers.read(cells[name]) if name in table else np.nan for name in VALUES}, cells.index)
+    rows["start_s"] = np.round(start_s).astype(np.int64)
+
+    result = DemandTable(format="demand table", series={})
+    for name, own in rows.groupby(names, sort=False):
+        series = _series(table, times, own, options, result.warnings)
+        if len(series):
+            result.series[str(name)] = series
+    if not result.series:
+        raise document.refuse(f"the column {table.label('value')} holds no numbers.")
+    return result
+
+
+def time_cells(cells: pd.DataFrame) -> pd.Series:
+    """The timestamps, which a spreadsheet may split into a date and a time of day."""
+    if "timestamp" not in cells:
+        return cells["date"]
+    if "date" in cells and cells["timestamp"].str.fullmatch(r"\d\d?(:\d\d.{0,14})?").all():
+        clock = cells["timestamp"].str.replace(r"^(\d\d?)$", r"\1:00", regex=True)
+        return (cells["date"].str.removesuffix(" 00:00:00") + " " + clock).rename("date")
+    return cells["timestamp"]
+
+
+def _series(
+    table: Table, times: pd.Series, rows: pd.DataFrame, options: ReadOptions, warnings: list[str]
+) -> pd.DataFrame:
+    distinct = rows.drop_duplicates().sort_values("start_s", kind="stable")
+    if (repeated := distinct["start_s"].duplicated()).any():
+        cause = "appears twice with different values. Keep one row, or add a class column."
+        raise table.refuse(times[distinct.index], repeated, cause)
+    if len(distinct) < len(rows):
+        warnings.append(f"{plural(len(rows) - len(distinct), 'row is', 'rows are')} repeated, and counted once.")
+    distinct["length_s"] = _lengths_s(table, times[distinct.index], distinct["start_s"].to_numpy(), options, warnings)
+    if gaps := int(distinct["value"].isna().sum()):
+        warnings.append(f"{plural(gaps, 'row has', 'rows have')} no value. That is a gap, not zero demand.")
+    return distinct.dropna(subset="value")[COLUMNS].reset_index(drop=True)
+
+
+def _lengths_s(
+    table: Table, times: pd.Series, start_s: np.ndarray, options: ReadOptions, warnings: list[str]
+) -> np.ndarray:
+    """Each row's interval: the file's usual step. A longer step is a gap."""
+    gaps_s = np.diff(start_s)
+    nearest = USUAL_S[np.abs(np.log(gaps_s[:, None] / USUAL_S)).argmin(axis=1)]
+    steps_s = np.where(np.abs(gaps_s / nearest - 1) < 0.05, nearest, gaps_s)  # a day of 23 hours is a day
+    usual_s = options.interval_s or _usual_step_s(table, times, steps_s)
+    if (early := np.concatenate([[False], steps_s < usual_s])).any():
+        raise table.refuse(times, early, f"is less than the rows' interval ({duration(usual_s)}) after the row before.")
+
+    lengths_s = np.full(len(start_s), usual_s)
+    wall = pd.to_datetime(start_s, unit="s", utc=True).tz_convert(options.zone).tz_localize(None)
+    for longer_s in (HOUR_S, DAY_S):
+        if longer_s > usual_s and not options.interval_s:
+            is_step = pd.Series(np.append(steps_s == longer_s, False) & (wall == wall.floor(f"{longer_s}s")))
+            in_run = (is_step & (is_step.groupby((~is_step).cumsum()).transform("sum") >= RUN)).to_numpy()
+            lengths_s[in_run] = longer_s
+            lengths_s[-1] = lengths_s[-2] if in_run[-2] else lengths_s[-1]
+            if in_run.any():
+                warnings.append(
+                    f"{plural(in_run.sum(), 'row')} are {duration(longer_s)} apart, and are read as totals of that long."
+                )
+
+    next_midnight = (wall + pd.Timedelta(days=1)).tz_localize(
+        options.zone, ambiguous=np.ones(len(wall), bool), nonexistent="shift_forward"
+    )
+    day_s = next_midnight.as_unit("s").asi8 - start_s
+    lengths_s = np.where((lengths_s == DAY_S) & (wall == wall.normalize()), day_s, lengths_s)
+    return np.minimum(lengths_s, np.append(gaps_s, 2 * DAY_S))
+
+
+def _usual_step_s(table: Table, times: pd.Series, steps_s: np.ndarray) -> int:
+    if not len(steps_s):
+        if ":" not in times.iloc[0] and not times.iloc[0].isdigit():
+            return DAY_S
+        raise table.refuse(
+            times, times.notna(), "is the only row, so its interval is unknown. State it, as in --interval 1h."
+        )
+    sizes, counts = np.unique(steps_s, return_counts=True)
+    common = sizes[(counts >= min(3, counts.max())) | np.isin(sizes, (HOUR_S, DAY_S))]
+    if common[0] > DAY_S:
+        cause = (
+            f"starts rows that are {duration(common[0])} apart, which cannot show a day's peak. "
+            "If each is the total of one day, pass --interval 1d."
+        )
+        raise table.refuse(times, times.notna(), cause)
+    return int(common[0])

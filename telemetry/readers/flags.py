@@ -1,0 +1,42 @@
+"""The options that settle what a file leaves open, as command-line flags and as text from a form."""
+
+import re
+from argparse import ArgumentParser
+from collections.abc import Mapping
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from capacity.errors import InputError
+from capacity.times import parse_time, parse_zone
+from telemetry.readers.records import ReadOptions
+
+DATE_ORDERS = ("day-first", "month-first")
+DECIMALS = ("point", "comma")
+UNITS_S = {"s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
+
+
+def add_read_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("--timezone", metavar="ZONE", help="for times without an offset")
+    parser.add_argument("--start", metavar="T", help="time 0 of a file whose times are relative")
+    parser.add_argument("--date-order", choices=DATE_ORDERS, help="for dates such as 01/02/2026")
+    parser.add_argument("--decimal", choices=DECIMALS, help="for numbers such as 1.234")
+    parser.add_argument("--interval", metavar="LENGTH", help="of each demand row, such as 5m, 1h or 1d")
+
+
+def read_options(given: Mapping[str, Any], default_zone: ZoneInfo | None = None) -> ReadOptions:
+    zone = parse_zone(given["timezone"]) if given.get("timezone") else default_zone or ZoneInfo("UTC")
+    return ReadOptions(
+        zone=zone,
+        start=parse_time(given["start"], zone, "start") if given.get("start") else None,
+        date_order=given.get("date_order") or "",
+        decimal=given.get("decimal") or "",
+        interval_s=_interval_s(given["interval"]) if given.get("interval") else None,
+    )
+
+
+def _interval_s(text: str) -> int:
+    found = re.fullmatch(rf"(\d{{1,6}}) ?({'|'.join(UNITS_S)})?", text.strip().lower())
+    seconds = int(found[1]) * UNITS_S[found[2] or "s"] if found else 0
+    if not 0 < seconds <= UNITS_S["d"]:
+        raise InputError(f"interval: {text!r} is not a length of up to a day, such as 5m, 1h or 1d.")
+    return seconds

@@ -1,0 +1,121 @@
+"""What was understood of a file, for `inspect`. A new kind of file registers its own `describe`."""
+
+from collections import Counter
+from functools import singledispatch
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from capacity.display.blocks import Figure, Section, Table, table
+from capacity.display.units import count, plural, show
+from capacity.times import moment_at
+from telemetry.calc.load_points import LoadPoint
+from telemetry.calc.percentiles import QUANTILES
+from telemetry.readers.records import Benchmark, DemandTable, Parsed, RequestLog
+
+Described = tuple[dict[str, Any], Section]
+
+
+def inspect(name: str, parsed: Parsed) -> Described:
+    facts, section = describe(parsed)
+    answer = f"{name}: {parsed.format}, with {section.answer}."
+    shown = Section(answer=answer, figures=section.figures, blocks=section.blocks, warnings=parsed.warnings)
+    return {"file": name, "kind": parsed.kind, "format": parsed.format, "warnings": parsed.warnings, **facts}, shown
+
+
+@singledispatch
+def describe(parsed: Parsed) -> Described:
+    """The JSON keys of its kind, and a section whose answer says how much the file holds."""
+    raise TypeError(type(parsed))
+
+
+@describe.register
+def _benchmark(parsed: Benchmark) -> Described:
+    section = Section(answer=plural(len(parsed.points), "load point"), blocks=[points_table(parsed.points)])
+    return {"points": [point.flat() for point in parsed.points]}, section
+
+
+def points_table(points: list[LoadPoint]) -> Table:
+    columns = [
+        ("Offered", "rate"),
+        ("Concurrency", "number"),
+        ("Achieved", "rate"),
+        ("Tokens in", "count"),
+        ("Tokens out", "count"),
+        ("Errors", "share"),
+        ("TTFT p50", "duration"),
+        ("TTFT p99", "duration"),
+    ]
+    rows = [
+        [
+            *(
+                p.offered_rate,
+                p.offered_concurrency,
+                p.request_rate_achieved,
+                p.mean_input_tokens,
+                p.mean_output_tokens,
+            ),
+            *(p.error_share, p.latency("ttft", "p50"), p.latency("ttft", "p99")),
+        ]
+        for p in points
+    ]
+    return table("Load points", columns, rows)
+
+
+@describe.register
+def _requests(parsed: RequestLog) -> Described:
+    minutes: Counter[float] = Counter()
+    lengths: dict[str, Counter[float]] = {"input_tokens": Counter(), "output_tokens": Counter()}
+    first_s, last_s = np.inf, -np.inf
+    for chunk in parsed.chunks:
+        minutes.update((chunk["time_s"] // 60).value_counts().to_dict())
+        first_s, last_s = min(first_s, chunk["time_s"].min()), max(last_s, chunk["time_s"].max())
+        for name, counts in lengths.items():
+            counts.update(chunk[name].value_counts().to_dict())
+    tokens = {name: _length_facts(counts) for name, counts in lengths.items()}
+    span = (
+        {"first": None, "last": None}
+        if parsed.is_relative
+        else {"first": moment_at(first_s), "last": moment_at(last_s)}
+    )
+    facts = {"rows": minutes.total(), "peak_requests_per_minute": max(minutes.values()), **span, **tokens}
+    figures = [Figure(f"{name.title()} request", show(when, "time"), "UTC") for name, when in span.items() if when]
+    figures.append(Figure("Busiest minute", count(max(minutes.values())), "requests"))
+    rows = [[name.split("_")[0].title(), *values.values()] for name, values in tokens.items()]
+    blocks = [table("Tokens", ["Side", ("Total", "count"), *((name, "count") for name in QUANTILES)], rows)]
+    return facts, Section(answer=plural(minutes.total(), "request"), figures=figures, blocks=[*blocks])
+
+
+def _length_facts(counts: Counter[float]) -> dict[str, int | None]:
+    if not counts:
+        return dict.fromkeys(["total", *QUANTILES])
+    ordered = pd.Series(counts).sort_index()
+    ranks = ordered.cumsum().to_numpy()
+    percentiles = {
+        name: round(ordered.index[np.searchsorted(ranks, q * ranks[-1] - 1e-9)]) for name, q in QUANTILES.items()
+    }
+    return {"total": round(float(ordered.index.to_numpy() @ ordered.to_numpy())), **percentiles}
+
+
+@describe.register
+def _demand(parsed: DemandTable) -> Described:
+    series = [
+        {
+            "class": name or None,
+            "rows": len(rows),
+            "first": moment_at(rows["start_s"].min()),
+            "last": moment_at(rows["start_s"].max()),
+            "interval_s": int(rows["length_s"].median()),
+            "total": float(rows["value"].sum()),
+            "peak": float(rows["value"].max()),
+        }
+        for name, rows in parsed.series.items()
+    ]
+    columns: list[Any] = ["Class", ("Rows", "count"), ("First (UTC)", "time"), ("Last (UTC)", "time")]
+    columns += [("Interval", "duration"), ("Requests", "count"), ("Busiest row", "number")]
+    total = sum(map(len, parsed.series.values()))
+    section = Section(
+        answer=plural(total, "row"), blocks=[table("Series", columns, [list(s.values()) for s in series])]
+    )
+    return {"rows": total, "series": series}, section

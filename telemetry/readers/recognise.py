@@ -1,0 +1,29 @@
+"""Recognising a file by its content. A reader returns None for a file that is not its own."""
+
+from collections.abc import Callable
+
+from telemetry.readers import demand, load_points, requests
+from telemetry.readers.benchmarks import formats
+from telemetry.readers.document import Document
+from telemetry.readers.records import Parsed, ReadOptions
+
+# Tables come first: they are recognised by their header alone, so a huge log is never parsed whole.
+READERS: dict[str, Callable[[Document, ReadOptions], Parsed | None]] = {
+    "request tables and traces (timestamp, input_tokens, output_tokens)": requests.read,
+    "load-point tables (input_tokens, output_tokens, and rate or concurrency)": load_points.read,
+    "demand tables (timestamp, value)": demand.read,
+    **formats.READERS,
+}
+
+
+def read(document: Document, options: ReadOptions) -> Parsed:
+    if not document.size_bytes:
+        raise document.refuse("the file is empty.")
+    for reader in READERS.values():
+        if parsed := reader(document, options):
+            return parsed
+    start = document.head.strip().partition("\n")[0].strip()[:80]
+    seen = f" It starts with {start!r}." if start.isprintable() and start else ""
+    raise document.refuse(
+        f"the format is not known, or a column is missing.{seen} Loadline reads {'; '.join(READERS)}."
+    )

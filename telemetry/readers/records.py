@@ -1,0 +1,49 @@
+"""What readers are told, and what they give back."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import pandas as pd
+
+from telemetry.calc.load_points import LoadPoint
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Answers to what a file leaves open."""
+
+    zone: ZoneInfo = field(default_factory=lambda: ZoneInfo("UTC"))  # for times without an offset
+    start: datetime | None = None  # time 0 of relative times
+    date_order: str = ""  # "day-first" or "month-first"
+    decimal: str = ""  # "point" or "comma"
+    interval_s: int | None = None  # of demand rows
+
+
+@dataclass(kw_only=True)
+class Parsed:
+    kind = ""
+    format: str
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(kw_only=True)
+class Benchmark(Parsed):
+    kind = "benchmark"
+    points: list[LoadPoint]
+
+
+@dataclass(kw_only=True)
+class RequestLog(Parsed):
+    """`chunks` can be read once, and may raise InputError. Each has calc.requests.COLUMNS, and "class"."""
+
+    kind = "requests"
+    chunks: Iterator[pd.DataFrame]
+    is_relative: bool = False  # its times count from 0, and no start was given
+
+
+@dataclass(kw_only=True)
+class DemandTable(Parsed):
+    kind = "demand"
+    series: dict[str, pd.DataFrame]  # calc.demand.COLUMNS, by the file's class column ("" without one)

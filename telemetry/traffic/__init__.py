@@ -1,0 +1,1 @@
+"""Stored windows: writing them, reading them, and showing them."""

@@ -1,0 +1,104 @@
+import os
+
+import pytest
+from django.test import Client
+
+from capacity.accounts.models import User
+from capacity.accounts.tokens import create_token
+from tests.support import servers
+from tests.support.installation import Installation
+
+ON_POSTGRES = os.environ.get("LOADLINE_TEST_DATABASE") == "postgres"
+
+
+def pytest_collection_modifyitems(config, items):
+    """The run on PostgreSQL repeats only the tests that use a database."""
+
+    def uses_database(item):
+        marked = item.get_closest_marker("django_db") or item.get_closest_marker("postgres")
+        return marked or {"db", "transactional_db"} & set(item.fixturenames)
+
+    if ON_POSTGRES:
+        config.hook.pytest_deselected(items=[item for item in items if not uses_database(item)])
+        items[:] = [item for item in items if uses_database(item)]
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with servers.postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def redis():
+    with servers.redis() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(request):
+    from django.conf import settings
+
+    if ON_POSTGRES:
+        settings.DATABASES["default"]["PORT"] = request.getfixturevalue("postgres").port
+
+
+@pytest.fixture
+def write(tmp_path):
+    """write(text, name) saves a file and returns its path."""
+
+    def write(content, name="file.csv"):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture
+def signed_in(db):
+    """signed_in(role) is a client of a user with that role, who is named after it."""
+
+    def signed_in(role="admin"):
+        client = Client()
+        client.force_login(User.objects.get_or_create(username=role, role=role)[0])
+        return client
+
+    return signed_in
+
+
+@pytest.fixture
+def api(db):
+    """api(scope) is a client that sends a token of that scope."""
+    return lambda scope="read": Client(headers={"Authorization": f"Bearer {create_token(name=scope, scope=scope)}"})
+
+
+@pytest.fixture
+def installation(request, tmp_path):
+    """Loadline as separate processes: on SQLite, or on PostgreSQL and Redis in the run on PostgreSQL."""
+    if not ON_POSTGRES:
+        return Installation(tmp_path / "home")
+    database, broker = servers.new_database(request.getfixturevalue("postgres")), request.getfixturevalue("redis")
+    return Installation(tmp_path / "home", DATABASE_URL=database, CELERY_BROKER_URL=f"redis://127.0.0.1:{broker.port}")
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    path = servers.program("chromium", "chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def page(browser):
+    """A browser page. A script error, or anything that the CSP blocks, fails the test."""
+    context, problems = browser.new_context(viewport={"width": 1360, "height": 900}), []
+    context.set_default_timeout(90_000)
+    page = context.new_page()
+    page.on("pageerror", lambda error: problems.append(str(error)))
+    page.on("console", lambda message: "Content Security Policy" in message.text and problems.append(message.text))
+    yield page
+    context.close()
+    assert problems == []

@@ -1,0 +1,53 @@
+"""Loadline as a user runs it: separate processes, with a home of their own."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from tests.support.servers import free_port
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+@dataclass
+class Site:
+    url: str
+    link: str
+    process: subprocess.Popen
+
+
+class Installation:
+    def __init__(self, home, *flags, **env):
+        self.home, self.flags = home, flags
+        self.command = [sys.executable, "-P", "-m", "capacity"]
+        self.env = {**os.environ, "PYTHONPATH": str(ROOT), "LOADLINE_HOME": str(home), **env}
+
+    def start(self, *arguments, **options):
+        return subprocess.Popen([*self.command, *map(str, arguments), *self.flags], env=self.env, text=True, **options)
+
+    def run(self, *arguments):
+        return subprocess.run(
+            [*self.command, *map(str, arguments), *self.flags], env=self.env, text=True, capture_output=True
+        )
+
+    def json(self, *arguments):
+        done = self.run(*arguments, "--json")
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
+    @contextmanager
+    def serving(self):
+        port = free_port()
+        process = self.start("serve", "--port", port, stdout=subprocess.PIPE)
+        try:
+            printed = process.stdout.readline() + process.stdout.readline()
+            yield Site(f"http://127.0.0.1:{port}", re.search(r"http\S+/sign-in/\S+", printed)[0], process)
+        finally:
+            process.send_signal(signal.SIGINT)
+            process.wait(30)
