@@ -114,7 +114,8 @@ def _peak_to_mean(workload: Workload, days: list[DayDemand]) -> tuple[float, str
         ratio, why = DEFAULT_PEAK_TO_MEAN, "the default"
     return (
         ratio,
-        f"Daily totals cannot show {workload}'s busiest hour. It is taken as {number(ratio)} times the day's mean, {why}.",
+        f"Daily totals cannot show {workload}'s busiest hour. "
+        f"It is taken as {number(ratio)} times the day's mean, {why}.",
     )
 
 
@@ -124,7 +125,8 @@ def _burst_ratio(workload: Workload, recent: list[DayDemand]) -> tuple[float, st
     ratio, why = (workload.burst_ratio, "as stated") if workload.burst_ratio else (1.0, "the default")
     return (
         ratio,
-        f"{workload} has no five-minute data to show bursts within the hour. Its burst ratio is {number(ratio)}, {why}.",
+        f"{workload} has no five-minute data to show bursts within the hour. "
+        f"Its burst ratio is {number(ratio)}, {why}.",
     )
 
 

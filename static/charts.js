@@ -40,7 +40,7 @@
 
   function axis(label, kind) {
     return {
-      title: { text: plain(label ?? ""), standoff: 6 },
+      title: { text: plain(label ?? ""), standoff: 12 },
       type: { time: "date", share: "linear" }[kind] ?? kind,
       tickformat: kind === "share" ? "~%" : undefined,
       hoverformat: { time: "", share: ".2~%" }[kind] ?? ",.4~r",

@@ -11,6 +11,7 @@ from tests.support.installation import Installation
 ON_POSTGRES = os.environ.get("LOADLINE_TEST_DATABASE") == "postgres"
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     """The run on PostgreSQL repeats only the tests that use a database."""
 
@@ -18,6 +19,9 @@ def pytest_collection_modifyitems(config, items):
         marked = item.get_closest_marker("django_db") or item.get_closest_marker("postgres")
         return marked or {"db", "transactional_db"} & set(item.fixturenames)
 
+    for item in items:
+        if "demo" in item.fixturenames:  # so that one process builds it, when several share the tests
+            item.add_marker(pytest.mark.xdist_group("demo"))
     if ON_POSTGRES:
         config.hook.pytest_deselected(items=[item for item in items if not uses_database(item)])
         items[:] = [item for item in items if uses_database(item)]
@@ -80,6 +84,13 @@ def installation(request, tmp_path):
         return Installation(tmp_path / "home")
     database, broker = servers.new_database(request.getfixturevalue("postgres")), request.getfixturevalue("redis")
     return Installation(tmp_path / "home", DATABASE_URL=database, CELERY_BROKER_URL=f"redis://127.0.0.1:{broker.port}")
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """The demo, built once and served. `demo.sign_in(page)` signs a browser in. Tests leave it as they found it."""
+    with Installation(tmp_path_factory.mktemp("demo"), "--demo").serving() as site:
+        yield site
 
 
 @pytest.fixture(scope="session")

@@ -65,7 +65,7 @@ class Table:
 
 def table(
     title: str,
-    columns: Sequence[str | tuple[str, str]],
+    columns: Sequence[Sequence[str]],
     rows: Iterable[Sequence[Any]],
     *,
     empty: str = "Nothing yet.",

@@ -121,7 +121,8 @@ def _bars(chart: Chart, index: int, bases: list[float], x_axis: Axis, y_axis: Ax
         if y is not None:
             top, bottom = sorted((y_axis.px(base + y), min(BOTTOM, y_axis.px(base))))
             left = x_axis.px(x) - slot / 2 + beside.index(index) * width
-            yield f'<path d="M{left:.1f} {top:.1f}h{width:.1f}V{bottom:.1f}H{left:.1f}Z" fill="{_colour(series, index)}"/>'
+            outline = f"M{left:.1f} {top:.1f}h{width:.1f}V{bottom:.1f}H{left:.1f}Z"
+            yield f'<path d="{outline}" fill="{_colour(series, index)}"/>'
 
 
 def _marks(series: Series, colour: str, x_axis: Axis, y_axis: Axis) -> Iterator[str]:

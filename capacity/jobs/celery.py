@@ -1,12 +1,14 @@
 """The Celery app. Without CELERY_BROKER_URL its messages are files in the installation's home."""
 
 import os
+import warnings
 
 from celery import Celery
 from django.conf import settings
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "capacity.settings")
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
+warnings.filterwarnings("ignore", message="You're running the worker with superuser")  # it accepts JSON alone
 TICK_S = 10
 
 app = Celery("loadline")

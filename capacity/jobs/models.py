@@ -13,7 +13,8 @@ class Job(models.Model):
     title = models.CharField(max_length=200)
     handler = models.CharField(max_length=200)  # the dotted name of a function(job, **arguments)
     arguments = models.JSONField(default=dict)
-    key = models.CharField(max_length=250, unique=True, null=True)  # work that must be created only once
+    # Names work that must be created only once. Null, since empty keys would clash.
+    key = models.CharField(max_length=250, unique=True, null=True)  # noqa: DJ001
     lock = models.CharField(max_length=100, blank=True)  # jobs with the same lock run one at a time
     in_process = models.BooleanField(default=False)  # run by its caller, so never handed to a worker
     next_url = models.CharField(max_length=500, blank=True)  # where its page leads when it is done

@@ -29,7 +29,7 @@ def comparison_section(comparison: Comparison, title: str = "") -> Section:
     columns = ["Offer", "Kind", "Targets", ("One replica holds", "rate"), ("Machines", "count"), ("A month", "money")]
     crossings = [[b.rate, b.below, b.above] for b in comparison.breakevens]
     blocks: list[Block] = [
-        table("Options", columns, rows, currency=comparison.currency),  # type: ignore[arg-type]
+        table("Options", columns, rows, currency=comparison.currency),
         *filter(None, [_chart(comparison)]),
         table(
             "Breakevens",

@@ -81,7 +81,7 @@ def load_traffic(now_s: int, tuned_s: int) -> None:
         replica = REPLICAS[pool.profile.name]
         services = {name: service for name, service in SERVICES.items() if service.pool == pool.name}
         cached = np.where(times_s[~old] >= tuned_s, 0.3, 0.0) if pool.name == "code" else np.full(len(places), 0.05)
-        work_s = {name: replica.work_s(s.input_tokens * (1 - cached), s.output_tokens) for name, s in services.items()}  # type: ignore[arg-type]
+        work_s = {name: replica.work_s(s.input_tokens * (1 - cached), s.output_tokens) for name, s in services.items()}
         busy = sum(rates[name][~old] * work_s[name] for name in services) / pool.most_replicas
         running = np.zeros(len(places))
         for name, service in services.items():

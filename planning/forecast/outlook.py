@@ -52,5 +52,6 @@ def outlook(traffic: Traffic, days: int) -> Outlook:
         warnings.append(
             f"{workload}'s forecast is provisional: with under three months of history it is mostly assumption."
         )
-    growth = f"{workload} is forecast from {plural(len(history), 'day')}, growing {share(float(np.expm1(model.growth)))} a week and slowing."
+    weekly = share(float(np.expm1(model.growth)))
+    growth = f"{workload} is forecast from {plural(len(history), 'day')}, growing {weekly} a week and slowing."
     return Outlook(history, paths.draw(model, missed_days + days)[:, missed_days:], provisional, [growth], warnings)

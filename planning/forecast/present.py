@@ -65,7 +65,7 @@ def pools_table(plan: Plan, urls: Mapping[str, str]) -> Table:
     ]
     dates = [("Full, normal case", "date"), ("Full, high case", "date"), ("Order by", "date")]
     note = "The firm rate is what a pool holds with its reserve set aside. A pool is full when demand passes it."
-    return table("Pools", [*columns, *dates], rows, empty="No pools yet.", note=note)  # type: ignore[list-item]
+    return table("Pools", [*columns, *dates], rows, empty="No pools yet.", note=note)
 
 
 def plan_section(plan: Plan, urls: Mapping[str, str], title: str = "") -> Section:
@@ -154,7 +154,8 @@ def pool_section(pool: PoolPlan, as_of: date, title: str = "") -> Section:
     chart = pool_chart(pool)
     blocks: list[Block] = [chart] if chart.series else []
     method = [
-        "The normal case is the median forecast of the busiest hour, times the burst ratio. The high case is exceeded about one time in ten.",
+        "The normal case is the median forecast of the busiest hour, times the burst ratio.",
+        "The high case is exceeded about one time in ten.",
         *pool.assumptions,
     ]
     blocks += [failure, months] if pool.is_sized else []

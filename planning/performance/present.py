@@ -20,7 +20,8 @@ def curve_answer(curve: Curve) -> str:
 
 
 def curve_section(curve: Curve, targets: Targets) -> Section:
-    blocks: list[Block] = [chart for metric in ("ttft", "tpot", "e2e") if (chart := _chart(curve, metric, targets))][:2]
+    charts = [chart for metric in ("ttft", "tpot", "e2e") if (chart := _chart(curve, metric, targets))]
+    blocks: list[Block] = [*charts[:2]]
     rows = [
         [
             judged.point.offered_concurrency if curve.is_closed_loop else judged.point.offered_rate,
@@ -40,7 +41,8 @@ def curve_section(curve: Curve, targets: Targets) -> Section:
     ]
     blocks.append(table("Load points", [*columns, "Result"], rows))
     method = [
-        "The last stable point is the highest load that, with all lower loads, holds every target and achieves 90% of its rate.",
+        "The last stable point is the highest load that, with all lower loads, holds every target and "
+        "achieves 90% of its rate.",
         "Where a test lacks a percentile, the next higher one stands in.",
     ]
     return Section(shape(curve.input_tokens, curve.output_tokens), curve_answer(curve), blocks=blocks, method=method)

@@ -42,7 +42,8 @@ def replica_rate(profile: Profile, mix: Mix) -> ReplicaRate:
     nearest = min(curves, key=lambda curve: curve.distance(*lengths))
     return ReplicaRate(
         None,
-        reason=f"Requests average {shape(*lengths)}, but the nearest load test of {profile} has {shape(nearest.input_tokens, nearest.output_tokens)}. "
+        reason=f"Requests average {shape(*lengths)}, but the nearest load test of {profile} has "
+        f"{shape(nearest.input_tokens, nearest.output_tokens)}. "
         "Import a test whose lengths are within 15% of the traffic's.",
     )
 
@@ -62,7 +63,8 @@ def measured_rate(profile: Profile, curve: Curve, *, lengths_known: bool) -> Rep
     assumptions = [f"The replica rate is what {profile} achieved at its last stable point, {load}."]
     if not lengths_known:
         assumptions.append(
-            f"Request lengths are unknown, and taken to be the load test's: {shape(curve.input_tokens, curve.output_tokens)}."
+            f"Request lengths are unknown, and taken to be the load test's: "
+            f"{shape(curve.input_tokens, curve.output_tokens)}."
         )
     if curve.is_closed_loop:
         assumptions.append("The load test held concurrency fixed, so it built no queue. Real arrivals do.")

@@ -19,7 +19,7 @@ def curve_list(request: HttpRequest) -> HttpResponse:
         [Cell(profile.name, url=reverse("profile-curves", args=[profile.pk])), *described]
         for profile, curves in found.items()
         for described in [(shape(c.input_tokens, c.output_tokens), present.curve_answer(c)) for c in curves]
-        or [(None, "No load test yet.")]
+        or [("", "No load test yet.")]
     ]
     answer = f"{sum(map(bool, found.values()))} of {plural(len(found), 'profile')} have a load test."
     listing = table(

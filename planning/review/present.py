@@ -49,7 +49,7 @@ def sections(review: Review) -> list[Section]:
     blocks = [
         table("Decisions", ["Proposal", "Decision"], rows, empty="Nothing needs deciding."),
         table("Actions", columns, actions, empty="No actions."),
-    ]  # type: ignore[arg-type]
+    ]
     return [
         Section(answer=answer, blocks=[*blocks], method=[review.notes] if review.notes else []),
         *load(list[Section], review.sections),

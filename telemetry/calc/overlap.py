@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 from telemetry.calc.targets import METRICS
 from telemetry.calc.windows import DEMAND, REQUESTS, Tally, Window, add
@@ -12,7 +13,7 @@ from telemetry.calc.windows import DEMAND, REQUESTS, Tally, Window, add
 def resolve(windows: Iterable[Window]) -> list[Window]:
     """Windows whose tallies can simply be added, in time order."""
     measured: dict[int, dict[str, list[Window]]] = defaultdict(lambda: defaultdict(list))
-    demand = []
+    demand: list[Window] = []
     for window in windows:
         (demand if window.origin == DEMAND else measured[window.start_s][window.origin]).append(window)
 
@@ -75,7 +76,7 @@ def _beyond(row: Window, measured: Tally) -> Window:
         uncounted=abs(expected - seen),
     )
     if stated > seen and row.tally.sized:
-        extra = {
+        extra: dict[str, Any] = {
             name: max(0, total - (getattr(measured, name) or 0))
             for name in ("input_tokens", "output_tokens", "cached_tokens", "sized")
             if (total := getattr(row.tally, name)) is not None

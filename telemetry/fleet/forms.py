@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from urllib.parse import urlsplit
 
 from django import forms
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from capacity.models import Installation
@@ -23,7 +24,9 @@ def _field(field: models.Field, **options: Any) -> forms.Field | None:
         return field.formfield(form_class=NameChoiceField, to_field_name="name", **options)
     if isinstance(field, models.DateField):
         return field.formfield(form_class=DayField, **options)
-    return field.formfield(**options)
+    # A dated model's fields are on its owner's form, where no model validation would reach them.
+    ranges = [check for check in field.validators if isinstance(check, MinValueValidator | MaxValueValidator)]
+    return field.formfield(validators=ranges if issubclass(field.model, Dated) else [], **options)
 
 
 def _tidy(value: Any) -> Any:
@@ -51,7 +54,7 @@ class SetupForm(forms.ModelForm):
             elif isinstance(field, NameChoiceField) and self.instance.pk:
                 self.initial[name] = getattr(getattr(self.instance, name), "name", None)
         if current := in_effect(self.history(), self.today):
-            self.initial |= self.dated_values(current)
+            self.initial.update(self.dated_values(current))
         if self.versions:
             self.fields["effective"] = DayField(
                 required=False,

@@ -137,10 +137,10 @@ def _save(form_class: type[SetupForm], instance: Named | None, where: str, entry
     """A key that is left out keeps its value, except that an offer written in full states its whole price."""
     blank = form_class(instance=instance)
     for name, value in entry.items():
-        if isinstance(value, list | dict) and isinstance(blank.fields.get(name), forms.CharField | forms.ChoiceField):
-            if not isinstance(blank.fields[name], forms.ModelMultipleChoiceField):
-                raise InputError(f"{where}: {name}: enter one value.")
-    data = {name: blank.initial.get(name) for name in blank.fields}
+        takes_one = isinstance(blank.fields.get(name), forms.CharField | forms.TypedChoiceField)
+        if takes_one and isinstance(value, list | dict):
+            raise InputError(f"{where}: {name}: enter one value.")
+    data: dict[str, Any] = {name: blank.initial.get(name) for name in blank.fields}
     if form_class is OfferForm and entry.keys() & {"hardware", "model"} and entry.keys() & set(OfferForm.dated_fields):
         data |= dict.fromkeys(OfferForm.dated_fields)
     for name, value in entry.items():

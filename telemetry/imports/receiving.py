@@ -1,4 +1,4 @@
-"""Taking an upload: a small one is imported at once, so that its faults come straight back, and a large one is queued."""
+"""Taking an upload: a large one is queued, and a small one imported at once, so that its faults come back."""
 
 from capacity.jobs.models import Job
 from telemetry.imports.batch import Imported

@@ -46,7 +46,10 @@ def pull(client: Client, start_s: int, end_s: int) -> Chunk:
             tracks[name].append(vllm.Track(series.labels, means))
     return Chunk(
         tracks,
-        [vllm.Track(w.labels, np.isin(np.arange(count), window_of(w.times_s, start_s)) * 1.0) for w in witnesses],
+        [
+            vllm.Track(w.labels, np.isin(np.arange(count), window_of(w.times_s, start_s)).astype(float))
+            for w in witnesses
+        ],
     )
 
 

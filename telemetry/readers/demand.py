@@ -107,7 +107,7 @@ def _lengths_s(
             lengths_s[-1] = lengths_s[-2] if in_run[-2] else lengths_s[-1]
             if in_run.any():
                 warnings.append(
-                    f"{plural(in_run.sum(), 'row')} are {duration(longer_s)} apart, and are read as totals of that long."
+                    f"{plural(in_run.sum(), 'row')} are {duration(longer_s)} apart, and each is read as that long."
                 )
 
     next_midnight = (wall + pd.Timedelta(days=1)).tz_localize(

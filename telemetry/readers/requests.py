@@ -63,7 +63,8 @@ def read(document: Document, options: ReadOptions) -> RequestLog | Benchmark | N
     if table is None:
         return None
     warnings = [
-        f"The column {table.label(f'{metric}_unitless')} names no unit, so it is left out. Call it {metric}_s or {metric}_ms."
+        f"The column {table.label(f'{metric}_unitless')} names no unit, so it is left out. "
+        f"Call it {metric}_s or {metric}_ms."
         for metric in DURATIONS
         if f"{metric}_unitless" in table and not any(f"{metric}_{unit}" in table for unit in UNITS)
     ]

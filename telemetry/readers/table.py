@@ -136,7 +136,7 @@ def _readings(document: Document) -> Iterator[tuple[str, list[Row], Callable[[],
         return
     for separator in SEPARATORS:
         if separator in document.head:
-            first_rows = [(n, next(_split([line], separator), [])) for n, line in enumerate(first_lines, 1)]
+            first_rows: list[Row] = [(n, next(_split([line], separator), [])) for n, line in enumerate(first_lines, 1)]
             yield separator, first_rows, lambda separator=separator: _text_rows(document, separator)  # type: ignore[misc]
 
 

@@ -1,4 +1,4 @@
-"""Times as people write them, to Unix seconds. What could be read in two ways is refused, with the option that settles it."""
+"""Times as people write them, to Unix seconds. An ambiguous one is refused, with the option that settles it."""
 
 import warnings
 

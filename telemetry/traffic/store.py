@@ -1,5 +1,6 @@
 """Writing windows. Rollups change in the same transaction, so they never disagree with the windows."""
 
+import json
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from datetime import timedelta
@@ -59,10 +60,11 @@ def rebuild_rollups(workload: Workload, start_s: int, end_s: int) -> None:
 def replace_readings(
     subject: Workload | Pool, source: Source, start_s: int, end_s: int, states: Iterable[State]
 ) -> None:
-    owner: dict[str, Any] = {"pool" if isinstance(subject, Pool) else "workload": subject, "source": source}
+    kind = "pool" if isinstance(subject, Pool) else "workload"
+    rows = [(subject.pk, source.pk, s.start_s, s.length_s, json.dumps(s.values), json.dumps(s.labels)) for s in states]
     with transaction.atomic():
-        Reading.objects.filter(**owner, start_s__gte=start_s, start_s__lt=end_s).delete()
-        Reading.objects.bulk_create(Reading(**owner, **vars(state)) for state in states)
+        Reading.objects.filter(**{kind: subject}, source=source, start_s__gte=start_s, start_s__lt=end_s).delete()
+        insert_rows(Reading, [f"{kind}_id", "source_id", "start_s", "length_s", "values", "labels"], rows)
 
 
 def _rows(workload: Workload, windows: Iterable[Window]) -> Iterator[tuple[Any, ...]]:

@@ -20,6 +20,10 @@ class Site:
     url: str
     link: str
     process: subprocess.Popen
+    installation: "Installation"
+
+    def sign_in(self, page, *user):
+        page.goto(self.installation.json("login-link", *user)["link"])
 
 
 class Installation:
@@ -47,7 +51,7 @@ class Installation:
         process = self.start("serve", "--port", port, stdout=subprocess.PIPE)
         try:
             printed = process.stdout.readline() + process.stdout.readline()
-            yield Site(f"http://127.0.0.1:{port}", re.search(r"http\S+/sign-in/\S+", printed)[0], process)
+            yield Site(f"http://127.0.0.1:{port}", re.search(r"http\S+/sign-in/\S+", printed)[0], process, self)
         finally:
             process.send_signal(signal.SIGINT)
             process.wait(30)

@@ -49,7 +49,9 @@ def size(paths: Floats | None, as_of: date, months: int, supply: Supply) -> dict
     running = cases(np.maximum.accumulate(paths, axis=1))
 
     def passes(case: str, rate: float | None) -> date | None:
-        over = np.flatnonzero(running[case] > rate) if rate is not None and supply.replica_rate else []
+        if rate is None or not supply.replica_rate:
+            return None
+        over = np.flatnonzero(running[case] > rate)
         return as_of + timedelta(days=int(over[0])) if len(over) else None
 
     return {
