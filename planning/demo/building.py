@@ -5,7 +5,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from capacity.times import midnight_s
-from planning.demo import history, reviews
+from planning.demo import costs, fleet, growth, history, quality, reviews, trials
 from planning.forecast.plan import current_plan
 from telemetry.calc.windows import WINDOW_S
 from telemetry.fleet.setup_file import apply
@@ -20,5 +20,8 @@ def build() -> None:
     history.load_traffic(
         int(now.timestamp()) // WINDOW_S * WINDOW_S, midnight_s(reviews.tuned_on(now.date()), ZoneInfo("UTC"))
     )
+    for part in (fleet, quality, costs, growth):
+        part.add(now.date())
     reviews.hold_reviews(now.date())
+    trials.add(now.date())
     current_plan()

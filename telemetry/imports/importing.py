@@ -14,6 +14,7 @@ from capacity.jobs.running import enqueue, run_now
 from capacity.models import Installation
 from capacity.results import plain
 from capacity.stored import inputs_changed
+from telemetry.billing import storing  # noqa: F401 - registers its kinds with `store`
 from telemetry.calc import demand
 from telemetry.calc.windows import DAY_S, REQUESTS, WINDOW_S, Window
 from telemetry.fleet.models import Workload

@@ -2,17 +2,20 @@
 
 from collections.abc import Callable
 
-from telemetry.readers import demand, load_points, requests
+from telemetry.readers import demand, exposition, load_points, requests
 from telemetry.readers.benchmarks import formats
+from telemetry.readers.billing import formats as billing
 from telemetry.readers.document import Document
 from telemetry.readers.records import Parsed, ReadOptions
 
 # Tables come first: they are recognised by their header alone, so a huge log is never parsed whole.
 READERS: dict[str, Callable[[Document, ReadOptions], Parsed | None]] = {
+    **billing.READERS,
     "request tables and traces (timestamp, input_tokens, output_tokens)": requests.read,
     "load-point tables (input_tokens, output_tokens, and rate or concurrency)": load_points.read,
     "demand tables (timestamp, value)": demand.read,
     **formats.READERS,
+    **exposition.READERS,
 }
 
 

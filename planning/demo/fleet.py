@@ -1,0 +1,5 @@
+from datetime import date
+
+
+def add(today: date) -> None:
+    pass

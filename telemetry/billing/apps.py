@@ -1,0 +1,6 @@
+from capacity.parts import Part
+
+
+class BillingConfig(Part):
+    default = True
+    name = "telemetry.billing"

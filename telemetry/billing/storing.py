@@ -1,0 +1,1 @@
+"""Storing invoices and price tables: see telemetry.imports.kinds."""

@@ -1,0 +1,22 @@
+from typing import Any
+
+from telemetry.fleet.fields import LabelsField
+from telemetry.fleet.forms.base import SetupForm
+from telemetry.fleet.models import Pool
+
+
+class PoolForm(SetupForm):
+    match = LabelsField(required=False, help_text="For hardware metrics, which carry no model label. One label a line.")
+
+    class Meta(SetupForm.Meta):
+        model = Pool
+
+    def check(self, data: dict[str, Any]) -> None:
+        offer, profile = data["offer"], data["profile"]
+        if offer and offer.hardware != profile.hardware:
+            paid_for = offer.hardware or "tokens"
+            self.add_error("offer", f"{offer} pays for {paid_for}, but {profile} runs on {profile.hardware}.")
+        if data["replicas"] is None and data["max_replicas"] is None:
+            self.add_error("replicas", "State the replicas, or max_replicas for an autoscaled pool.")
+        if data["max_replicas"] and max(data["min_replicas"] or 0, data["replicas"] or 0) > data["max_replicas"]:
+            self.add_error("max_replicas", "This is below the pool's replicas or min_replicas.")

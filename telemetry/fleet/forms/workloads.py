@@ -1,0 +1,41 @@
+from typing import Any
+
+from django import forms
+
+from telemetry.fleet.fields import LabelsField, PairsField, TargetsField
+from telemetry.fleet.forms.base import SetupForm
+from telemetry.fleet.models import Pool, Workload
+
+MATCH_HELP = "Prometheus labels, matched exactly, one a line: model_name = meta-llama/Llama-3.1-8B-Instruct"
+
+
+class WorkloadForm(SetupForm):
+    versions = "target_sets"
+    dated_fields = ("targets",)
+    field_order = ["name", "targets"]
+
+    targets = TargetsField(required=False, help_text="One a line: ttft p95 <= 800ms, errors <= 1%, or 4000 by 06:00.")
+    match = LabelsField(required=False, help_text=MATCH_HELP)
+    shares = PairsField(required=False, help_text="For several pools: pool = share, one a line, adding up to 1.")
+
+    class Meta(SetupForm.Meta):
+        model = Workload
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        pools = Pool.objects.filter(pk__in=self.instance.shares)
+        self.initial["shares"] = {pool.name: self.instance.shares[str(pool.pk)] for pool in pools}
+
+    def check(self, data: dict[str, Any]) -> None:
+        if any(" by " in line.lower() for line in data["targets"]):
+            data["kind"] = "batch"
+        if not data["shares"]:
+            return
+        ids = {pool.name: str(pool.pk) for pool in data["pool"]}
+        shares = {
+            name: forms.FloatField(min_value=0, max_value=1).clean(share) for name, share in data["shares"].items()
+        }
+        if shares.keys() != ids.keys() or abs(sum(shares.values()) - 1) > 0.011:
+            self.add_error("shares", "Give each of the class's pools a share, adding up to 1.")
+        else:
+            data["shares"] = {ids[name]: share for name, share in shares.items()}

@@ -1,0 +1,82 @@
+from datetime import date
+
+from django.db import models
+from django.urls import reverse
+
+from telemetry.calc.targets import Targets, parse_targets
+from telemetry.fleet.models.base import Dated, Named, between, in_effect
+from telemetry.fleet.models.pools import Pool
+from telemetry.fleet.models.sources import Source
+
+
+class Workload(Named):
+    """A workload class: traffic with one owner, one unit, targets and a priority."""
+
+    key = "classes"
+    UNITS = [
+        ("request", "Request"),
+        ("image", "Image"),
+        ("audio_second", "Second of audio"),
+        ("sample", "Training sample"),
+    ]
+
+    owner = models.CharField(max_length=100, blank=True)
+    kind = models.CharField(
+        max_length=16,
+        choices=[("interactive", "Interactive: a person waits"), ("batch", "Batch: it has a deadline")],
+        default="interactive",
+        blank=True,
+    )
+    unit = models.CharField(max_length=16, choices=UNITS, default="request", blank=True)
+    priority = models.FloatField(default=0, blank=True, help_text="The higher goes first.")
+    pool = models.ManyToManyField(Pool, blank=True, related_name="workloads", verbose_name="pools")
+    shares = models.JSONField(default=dict, blank=True)  # by the pool's id, so that a rename keeps them
+    source = models.ManyToManyField(Source, blank=True, related_name="workloads", verbose_name="sources")
+    match = models.JSONField(default=dict, blank=True)
+
+    burst_ratio = models.FloatField(
+        null=True,
+        blank=True,
+        validators=between(1, 1000),
+        help_text="Busiest five minutes over busiest hour. Used until five-minute data shows it.",
+    )
+    peak_to_mean = models.FloatField(
+        "busiest hour over daily mean",
+        null=True,
+        blank=True,
+        validators=between(1, 1000),
+        help_text="For daily totals. Used until a week of hourly data shows it.",
+    )
+    input_tokens = models.FloatField(
+        "typical input tokens", null=True, blank=True, validators=between(0, 10**8), help_text="If the data has none."
+    )
+    output_tokens = models.FloatField("typical output tokens", null=True, blank=True, validators=between(0, 10**8))
+    expected_per_day = models.FloatField(
+        "expected requests a day",
+        null=True,
+        blank=True,
+        validators=between(0, 10**13),
+        help_text="For a new service. Used until there are two weeks of history.",
+    )
+
+    class Meta(Named.Meta):
+        verbose_name = "class"
+        verbose_name_plural = "classes"
+
+    def get_absolute_url(self) -> str:
+        return reverse("class", args=[self.pk])
+
+    def target_lines_on(self, day: date) -> list[str]:
+        version = in_effect(list(self.target_sets.all()), day)
+        return version.targets if version else []
+
+    def targets_on(self, day: date) -> Targets:
+        return parse_targets(self.target_lines_on(day))
+
+    def target_changes(self) -> list[date]:
+        return [version.effective for version in list(self.target_sets.all())[1:] if version.effective]
+
+
+class TargetSet(Dated):
+    workload = models.ForeignKey(Workload, models.CASCADE, related_name="target_sets")
+    targets = models.JSONField(default=list, blank=True)

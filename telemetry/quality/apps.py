@@ -1,0 +1,6 @@
+from capacity.parts import Part
+
+
+class QualityConfig(Part):
+    default = True
+    name = "telemetry.quality"
