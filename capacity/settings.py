@@ -30,6 +30,7 @@ INSTALLED_APPS = [
     "telemetry.billing",
     "planning",
     "planning.performance",
+    "planning.calibration",
     "planning.forecast",
     "planning.cost",
     "planning.whatif",
