@@ -144,6 +144,18 @@ SPECTACULAR_SETTINGS = {
 
 CELERY_BROKER_URL = "" if DEMO else env.str("CELERY_BROKER_URL", "")
 
+# Mail and the webhook are off until they are set. The demo never sends.
+_mail = env.email_url("LOADLINE_EMAIL_URL") if env.str("LOADLINE_EMAIL_URL", "") and not DEMO else {}
+EMAIL_HOST = _mail.get("EMAIL_HOST", "")
+EMAIL_PORT = _mail.get("EMAIL_PORT") or 25
+EMAIL_HOST_USER = _mail.get("EMAIL_HOST_USER") or ""
+EMAIL_HOST_PASSWORD = _mail.get("EMAIL_HOST_PASSWORD") or ""
+EMAIL_USE_TLS = _mail.get("EMAIL_USE_TLS", False)
+EMAIL_USE_SSL = _mail.get("EMAIL_USE_SSL", False)
+EMAIL_TIMEOUT = 30
+DEFAULT_FROM_EMAIL = env.str("LOADLINE_EMAIL_FROM", "") or "loadline@localhost"
+LOADLINE_WEBHOOK_URL = "" if DEMO else env.str("LOADLINE_WEBHOOK_URL", "")
+
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
