@@ -28,6 +28,8 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "capacity.settings"
     # Small matrices: more threads would only burn CPU.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if os.environ.get("LOADLINE_HOME"):  # child processes run in another directory
+        os.environ["LOADLINE_HOME"] = str(Path(os.environ["LOADLINE_HOME"]).expanduser().resolve())
     if "--demo" in arguments:
         arguments.remove("--demo")
         os.environ["LOADLINE_DEMO"] = "1"

@@ -7,12 +7,14 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import call_command
-from django.db import OperationalError, connection, models
+from django.db import OperationalError, connection, connections, models
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from capacity.errors import LoadlineError
 from capacity.models import Installation, StoredResult
+from capacity.parts import parts
 
 MIGRATION_LOCK = 0x10AD11E
 
@@ -21,7 +23,7 @@ MIGRATION_LOCK = 0x10AD11E
 def prepared() -> Iterator[None]:
     """Migrates if needed, and turns a database that is down or full into a message."""
     try:
-        if _is_behind():
+        if is_behind(connections["default"]):
             _migrate()
         with timezone.override(Installation.current().zone):
             yield
@@ -29,8 +31,11 @@ def prepared() -> Iterator[None]:
         raise LoadlineError(f"The database could not be used: {error}") from error
 
 
-def _is_behind() -> bool:
-    executor = MigrationExecutor(connection)
+def is_behind(database: BaseDatabaseWrapper) -> bool:
+    """Refuses a database that a later version has migrated, since this one would misread it."""
+    executor, own_apps = MigrationExecutor(database), {part.label for part in parts()}
+    if any(key[0] in own_apps and key not in executor.loader.graph for key in executor.loader.applied_migrations):
+        raise LoadlineError("The data was written by a later version of Loadline. Upgrade this one.")
     return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
 
 
@@ -45,14 +50,18 @@ def _migrate() -> None:
         connection.close()  # ends the advisory lock
 
 
-def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+def insert_rows(
+    model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]], using: str = "default"
+) -> None:
     """Inserts plain numbers, text and bytes about ten times as fast as `bulk_create`."""
-    quote = connection.ops.quote_name
+    database = connections[using]
+    quote = database.ops.quote_name
     target = f"{quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"
-    with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
-            with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
+    with database.cursor() as cursor:
+        if database.vendor == "postgresql":
+            with database.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
                 for row in rows:
                     copy.write_row(row)
         else:
-            cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})", list(rows))
+            places = ", ".join(["%s"] * len(columns))
+            cursor.executemany(f"INSERT INTO {target} VALUES ({places})", rows)  # type: ignore[arg-type]

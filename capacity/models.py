@@ -23,6 +23,7 @@ class Installation(models.Model):
         help_text="Days, and times without an offset, follow it. For example Europe/Berlin.",
     )
     revision = models.BigIntegerField(default=0, editable=False)  # see capacity.stored
+    ticked_at = models.DateTimeField(null=True, editable=False)  # when a worker last ran the scheduler's tick
 
     @classmethod
     def current(cls) -> "Installation":

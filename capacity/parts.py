@@ -41,6 +41,8 @@ class Part(AppConfig):
     menu: tuple[MenuItem, ...] = ()
     panels: tuple[Panel, ...] = ()
     schedules: tuple[Schedule, ...] = ()
+    gauges: tuple[str, ...] = ()  # the names of functions that yield metric families for /metrics
+    checkups: tuple[str, ...] = ()  # the names of functions that yield operations.doctor.Checkup
 
 
 def parts() -> list[Part]:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import environ
 
@@ -14,12 +15,24 @@ ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 
 DEMO = home.is_demo()
 LOADLINE_HOME = home.home()
-LOADLINE_URL = env.str("LOADLINE_URL", home.last_address()).rstrip("/")
+LOADLINE_URL = (env.str("LOADLINE_URL", "") if not DEMO else "").rstrip("/") or home.last_address()
 
 DEBUG = False
 # Not named LOADLINE_SECRET_*: a source may send any variable of that name to its server.
 SECRET_KEY = env.str("DJANGO_SECRET_KEY", "") or home.secret_key()
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *env.list("LOADLINE_ALLOWED_HOSTS", default=[])]
+
+_loopback, _address = ["127.0.0.1", "localhost", "[::1]"], urlsplit(LOADLINE_URL)
+ALLOWED_HOSTS = [*_loopback, _address.hostname, *env.list("LOADLINE_ALLOWED_HOSTS", default=[])]
+CSRF_TRUSTED_ORIGINS = [f"{_address.scheme}://{_address.netloc}"]
+if _address.scheme == "https":  # a reverse proxy ends TLS, and says so in a header
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_HOST = _address.netloc
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]
+    SECURE_HSTS_SECONDS = 365 * 86400
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+elif _address.hostname in _loopback:  # nothing leaves the machine, so the checks for TLS do not apply
+    SILENCED_SYSTEM_CHECKS = ["security.W004", "security.W008", "security.W012", "security.W016"]
 
 INSTALLED_APPS = [
     "capacity",
@@ -41,6 +54,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
+    "axes",
     "django_htmx",
     "rest_framework",
     "drf_spectacular",
@@ -50,6 +64,8 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "capacity.web.middleware.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "capacity.operations.traffic.observe_requests",
+    "capacity.web.middleware.refuse_unusable_requests",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -59,6 +75,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "capacity.web.middleware.PageMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 
 ROOT_URLCONF = "capacity.urls"
@@ -81,7 +98,7 @@ TEMPLATES = [
 
 DATABASES: dict[str, dict[str, Any]]
 if env.str("DATABASE_URL", "") and not DEMO:
-    DATABASES = {"default": env.db("DATABASE_URL")}
+    DATABASES = {"default": env.db("DATABASE_URL") | {"CONN_MAX_AGE": 300, "CONN_HEALTH_CHECKS": True}}
 else:
     DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": LOADLINE_HOME / "loadline.sqlite3"}}
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
@@ -102,6 +119,38 @@ LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "overview"
 # Cookies ignore the port, so the demo would otherwise sign its user out of their own installation.
 SESSION_COOKIE_NAME = "loadline_demo" if DEMO else "loadline"
+
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = 0.25  # hours
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]  # behind a proxy there is one address, so not that alone
+AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_VERBOSE = False
+
+OIDC_ISSUER = "" if DEMO else env.str("LOADLINE_OIDC_ISSUER", "")
+if OIDC_ISSUER:
+    OIDC_ROLES = env.dict("LOADLINE_OIDC_ROLES", default={})  # by the name of a group
+    OIDC_GROUPS_CLAIM = env.str("LOADLINE_OIDC_GROUPS_CLAIM", "") or "groups"
+    INSTALLED_APPS += [
+        "allauth",
+        "allauth.account",
+        "allauth.socialaccount",
+        "allauth.socialaccount.providers.openid_connect",
+    ]
+    MIDDLEWARE.append("allauth.account.middleware.AccountMiddleware")
+    SOCIALACCOUNT_ADAPTER = "capacity.accounts.oidc.Adapter"
+    _provider = {
+        "provider_id": "oidc",
+        "client_id": env.str("LOADLINE_OIDC_CLIENT_ID", ""),
+        "secret": env.str("LOADLINE_OIDC_CLIENT_SECRET", ""),
+        "settings": {
+            "server_url": OIDC_ISSUER.rstrip("/"),
+            "oauth_pkce_enabled": True,
+            "scope": (env.str("LOADLINE_OIDC_SCOPES", "") or "openid profile email").split(),
+        },
+    }
+    SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_provider]}}
 
 USE_TZ = True
 USE_I18N = False
@@ -131,9 +180,11 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "rest_framework.pagination.PageNumberPagination",
     "PAGE_SIZE": 100,
+    "DEFAULT_THROTTLE_CLASSES": ["capacity.web.api.CallerThrottle"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "capacity.web.api.handle_exception",
 }
+API_CALLS_PER_MINUTE = env.int("LOADLINE_API_CALLS_PER_MINUTE", 3000)
 SPECTACULAR_SETTINGS = {
     "TITLE": "Loadline",
     "VERSION": "1",
@@ -143,6 +194,7 @@ SPECTACULAR_SETTINGS = {
 }
 
 CELERY_BROKER_URL = "" if DEMO else env.str("CELERY_BROKER_URL", "")
+LEASE_S = env.int("LOADLINE_LEASE_S", 90)  # a job whose holder is silent for this long is taken over
 
 # Mail and the webhook are off until they are set. The demo never sends.
 _mail = env.email_url("LOADLINE_EMAIL_URL") if env.str("LOADLINE_EMAIL_URL", "") and not DEMO else {}
@@ -159,8 +211,15 @@ LOADLINE_WEBHOOK_URL = "" if DEMO else env.str("LOADLINE_WEBHOOK_URL", "")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": env.str("LOADLINE_LOG_LEVEL", "WARNING")},
-    "loggers": {"django.request": {"level": "ERROR"}},
+    "formatters": {
+        "text": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"},
+        "json": {"()": "capacity.operations.logs.JsonFormatter"},
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": env.str("LOADLINE_LOG_FORMAT", "text")}},
+    "root": {"handlers": ["stderr"], "level": env.str("LOADLINE_LOG_LEVEL", "WARNING").upper()},
+    "loggers": {
+        "django.request": {"level": "ERROR"},
+        "celery": {"level": "WARNING"},
+        "axes": {"level": "WARNING"},  # its INFO lines would hold sign-in links
+    },
 }

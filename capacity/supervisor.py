@@ -14,19 +14,11 @@ import time
 import urllib.request
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 
+from capacity import processes
 from capacity.errors import LoadlineError
 
-CELERY = ["celery", "--quiet", "--app", "capacity.jobs.celery"]
-WORKER = [*CELERY, "worker", "--pool=threads", "--concurrency=3", "--without-gossip", "--without-mingle"]
-SCHEDULER = [*CELERY, "beat"]
 START_S = 180
-
-
-def web_server(bind: str) -> list[str]:
-    options = ["--threads=8", "--timeout=300", "--graceful-timeout=2", "--log-level=warning", "--no-control-socket"]
-    return ["gunicorn", "capacity.wsgi", f"--bind={bind}", *options]
 
 
 def listen(port: int) -> socket.socket:
@@ -44,7 +36,7 @@ def serve(listener: socket.socket, on_ready: Callable[[], None]) -> None:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: stopping.set())
 
-    commands = [web_server(f"fd://{listener.fileno()}"), WORKER, SCHEDULER]
+    commands = [processes.web(f"fd://{listener.fileno()}", processes=1), processes.worker(jobs=3), processes.SCHEDULER]
     children = [_start(commands[0], listener)]
     try:
         if not _wait_until_healthy(listener.getsockname()[1], children[0], stopping):
@@ -68,7 +60,7 @@ def _start(command: list[str], listener: socket.socket) -> subprocess.Popen[byte
         stdin=subprocess.PIPE,
         stdout=sys.stderr,
         pass_fds=[listener.fileno()] if command[0] == "gunicorn" else [],
-        cwd=Path(__file__).parent.parent,  # gunicorn and Celery import from their directory, so it is not the caller's
+        cwd=processes.DIRECTORY,
         start_new_session=True,
     )
 

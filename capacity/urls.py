@@ -2,6 +2,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView
@@ -9,11 +10,13 @@ from drf_spectacular.views import SpectacularAPIView
 from capacity.accounts import views as accounts
 from capacity.jobs import api as jobs_api
 from capacity.jobs import views as jobs
+from capacity.operations.metrics import Metrics
 from capacity.parts import parts
 from capacity.web.health import healthz
 
 urlpatterns: list[Any] = [
     path("healthz", healthz, name="healthz"),
+    path("metrics", Metrics.as_view(), name="metrics"),
     path("sign-in/", LoginView.as_view(template_name="accounts/sign_in.html"), name="sign-in"),
     path("sign-in/<str:secret>/", accounts.follow_link, name="sign-in-link"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
@@ -27,6 +30,8 @@ urlpatterns: list[Any] = [
     path("jobs/<int:pk>/", jobs.job_detail, name="job"),
     path("jobs/<int:pk>/cancel/", jobs.job_cancel, name="job-cancel"),
 ]
+if settings.OIDC_ISSUER:
+    urlpatterns.append(path("", include("capacity.accounts.oidc")))
 api: list[Any] = [
     path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
     path("jobs/<int:pk>/", jobs_api.JobDetail.as_view(), name="api-job"),

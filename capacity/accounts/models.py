@@ -18,6 +18,7 @@ class Scope(models.TextChoices):
 
 class User(AbstractUser):
     role = models.CharField(max_length=16, choices=Role, default=Role.VIEWER)
+    oidc_subject = models.CharField(max_length=255, blank=True)  # for someone whom the identity provider signs in
 
     def __str__(self) -> str:
         return self.get_full_name() or self.username

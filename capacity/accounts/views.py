@@ -30,6 +30,9 @@ def follow_link(request: HttpRequest, secret: str) -> HttpResponse:
 @needs(Role.VIEWER)
 def account(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
+    if user.oidc_subject:  # a password would outlive their removal from its groups
+        answer = f"You are {user.username}. Your identity provider signs you in, and gives you the {user.role} role."
+        return page(request, "Your account", [Section(answer=answer)])
     form = (PasswordChangeForm if user.has_usable_password() else SetPasswordForm)(user, posted(request))
     if form.is_valid():
         update_session_auth_hash(request, form.save())

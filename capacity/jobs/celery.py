@@ -2,20 +2,21 @@
 
 import os
 import warnings
+from contextlib import suppress
+from typing import Any
 
-from celery import Celery
+from celery import Celery, signals
 from django.conf import settings
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "capacity.settings")
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 warnings.filterwarnings("ignore", message="You're running the worker with superuser")  # it accepts JSON alone
-TICK_S = 10
+TICK_S = settings.LEASE_S / 9
 
 app = Celery("loadline")
 app.conf.update(
     task_ignore_result=True,
     worker_enable_remote_control=False,
-    worker_hijack_root_logger=False,
     worker_prefetch_multiplier=1,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
@@ -38,6 +39,19 @@ else:
             "polling_interval": 0.25,
         },
     )
+
+
+@signals.setup_logging.connect
+def keep_logging(**_: Any) -> None:
+    """Having a receiver stops Celery from replacing the handlers of settings.LOGGING."""
+
+
+@signals.heartbeat_sent.connect
+@signals.after_task_publish.connect
+def show_life(**_: Any) -> None:
+    """The health check of a worker's or a scheduler's container reads this file's age."""
+    with suppress(OSError):
+        (settings.LOADLINE_HOME / "alive").touch()
 
 
 @app.task(name="run_job")

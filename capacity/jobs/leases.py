@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 
+from django.conf import settings
 from django.db import DatabaseError, connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -19,7 +20,7 @@ from django.utils import timezone
 from capacity.errors import LoadlineError
 from capacity.jobs.models import Job, JobLock
 
-LEASE = timedelta(seconds=90)
+LEASE = timedelta(seconds=settings.LEASE_S)
 MAX_ATTEMPTS = 5
 
 

@@ -56,6 +56,7 @@ def run_queued(job_id: int) -> None:
         return
     try:
         _execute(job, lambda claimed: import_string(claimed.handler)(claimed, **claimed.arguments))
+        log.info("Job %s (%s) is done", job.pk, job.title, extra={"fields": {"job": job.pk, "attempt": job.attempts}})
     except LoadlineError as error:
         log.warning("Job %s (%s) stopped: %s", job.pk, job.title, error)
     except Exception:

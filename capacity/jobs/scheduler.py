@@ -7,7 +7,7 @@ from django.utils import timezone
 from capacity.jobs.leases import LEASE, release_abandoned
 from capacity.jobs.models import Job
 from capacity.jobs.running import enqueue, send
-from capacity.models import StoredResult
+from capacity.models import Installation, StoredResult
 from capacity.parts import parts
 
 KEEP = timedelta(days=30)
@@ -16,6 +16,7 @@ KEEP_SCHEDULED = timedelta(days=2)
 
 def tick() -> None:
     now = timezone.now()
+    Installation.objects.update(ticked_at=now)
     release_abandoned()
     queued = Job.objects.filter(status=Job.Status.QUEUED)
     queued.filter(in_process=True, lease_until__lt=now - LEASE).delete()  # its caller has stopped waiting

@@ -22,6 +22,7 @@ class Migration(migrations.Migration):
                 ('currency', models.CharField(default='USD', help_text='A three-letter code, such as USD or EUR.', max_length=3)),
                 ('timezone', models.CharField(default='UTC', help_text='Days, and times without an offset, follow it. For example Europe/Berlin.', max_length=64, verbose_name='time zone')),
                 ('revision', models.BigIntegerField(default=0, editable=False)),
+                ('ticked_at', models.DateTimeField(editable=False, null=True)),
             ],
         ),
         migrations.CreateModel(
@@ -89,6 +90,7 @@ class Migration(migrations.Migration):
                 ('is_active', models.BooleanField(default=True, help_text='Designates whether this user should be treated as active. Unselect this instead of deleting accounts.', verbose_name='active')),
                 ('date_joined', models.DateTimeField(default=django.utils.timezone.now, verbose_name='date joined')),
                 ('role', models.CharField(choices=[('viewer', 'Viewer: reads everything'), ('editor', 'Editor: also imports, and edits the set-up and reviews'), ('approver', 'Approver: also decides, and approves reviews'), ('admin', 'Admin: also manages sources, people and tokens')], default='viewer', max_length=16)),
+                ('oidc_subject', models.CharField(blank=True, max_length=255)),
                 ('groups', models.ManyToManyField(blank=True, help_text='The groups this user belongs to. A user will get all permissions granted to each of their groups.', related_name='user_set', related_query_name='user', to='auth.group', verbose_name='groups')),
                 ('user_permissions', models.ManyToManyField(blank=True, help_text='Specific permissions for this user.', related_name='user_set', related_query_name='user', to='auth.permission', verbose_name='user permissions')),
             ],

@@ -4,13 +4,16 @@ from dataclasses import is_dataclass
 from typing import Any, TypeVar
 
 from django import forms
+from django.conf import settings
 from django.db.models import Model
 from django.shortcuts import get_object_or_404
 from drf_spectacular.extensions import OpenApiSerializerExtension
 from drf_spectacular.plumbing import ResolvedComponent
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import TypeAdapter
+from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.throttling import SimpleRateThrottle
 from rest_framework.views import exception_handler
 
 from capacity.errors import InputError, LoadlineError
@@ -30,6 +33,16 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
     if isinstance(error, LoadlineError):
         return Response({"detail": str(error)}, status=400 if isinstance(error, InputError) else 503)
     return exception_handler(error, context)
+
+
+class CallerThrottle(SimpleRateThrottle):
+    """Counts the calls of each token and each person, in each web process."""
+
+    def get_rate(self) -> str:
+        return f"{settings.API_CALLS_PER_MINUTE}/minute"
+
+    def get_cache_key(self, request: Request, view: Any) -> str:
+        return f"calls:{type(request.user).__name__}:{request.user.pk}"
 
 
 def returns(result: type, query: type[forms.BaseForm] | None = None, **options: Any) -> Any:

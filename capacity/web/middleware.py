@@ -1,7 +1,11 @@
+import logging
 from collections.abc import Callable
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.conf import settings
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
 from django.utils import timezone
 
 from capacity.accounts.access import check_page
@@ -10,8 +14,10 @@ from capacity.errors import InputError, LoadlineError
 from capacity.models import Installation
 from capacity.web.pages import page
 
+log = logging.getLogger(__name__)
 Handler = Callable[[HttpRequest], HttpResponse]
 
+FORM_BYTES = 2**20  # what a form may add to its files
 # Plotly needs inline styles, and data: and blob: images.
 POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; object-src 'none'; "
@@ -28,6 +34,34 @@ def content_security_policy(get_response: Handler) -> Handler:
     return middleware
 
 
+def refuse_unusable_requests(get_response: Handler) -> Handler:
+    """Before a body is read, or the database is asked."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        length = request.META.get("CONTENT_LENGTH", "")
+        if length.isdecimal() and int(length) > settings.MAX_UPLOAD_BYTES + FORM_BYTES:
+            limit = f"An upload can be at most {settings.MAX_UPLOAD_BYTES >> 20} MB."
+            return _refusal(request, f"{limit} Compress it, or use `loadline import`.", 413)
+        if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
+            return _refusal(request, "The address holds a null character.", 400)
+        return get_response(request)
+
+    return middleware
+
+
+def _refusal(request: HttpRequest, message: str, status: int) -> HttpResponse:
+    """An answer that needs no database."""
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": message}, status=status)
+    context = {"title": "That did not work", "sections": [Section(answer=message, tone="bad")]}
+    return HttpResponse(render_to_string("page.html", context), status=status)
+
+
+def _database_trouble(request: HttpRequest, error: Exception) -> HttpResponse:
+    log.error("The database could not be used: %s", error)
+    return _refusal(request, "The database is down or full. Try again shortly.", 503)
+
+
 class PageMiddleware:
     """Checks the role, shows times in the installation's zone, and turns Loadline's errors into pages."""
 
@@ -37,13 +71,19 @@ class PageMiddleware:
     def __call__(self, request: HttpRequest) -> HttpResponse:
         if request.path == "/healthz":
             return self.get_response(request)
-        with timezone.override(Installation.current().zone):
+        try:
+            zone = Installation.current().zone
+        except (OperationalError, InterfaceError) as error:
+            return _database_trouble(request, error)
+        with timezone.override(zone):
             return self.get_response(request)
 
     def process_view(self, request: HttpRequest, view: Callable[..., Any], *_: Any) -> None:
         check_page(request, view)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, OperationalError | InterfaceError):
+            return _database_trouble(request, error)
         if not isinstance(error, LoadlineError):
             return None
         response = page(request, "That did not work", [Section(answer=str(error), tone="bad")])

@@ -16,7 +16,7 @@ GROUPS = ("Decide", "Evidence", "Set-up", "Installation")
 def context(request: HttpRequest) -> dict[str, Any]:
     user = getattr(request, "user", None)
     if not isinstance(user, User):
-        return {"demo": settings.DEMO}
+        return {"demo": settings.DEMO, "has_oidc": bool(settings.OIDC_ISSUER)}
     items = sorted((item for part in parts() for item in part.menu if user.has_role(item.role)), key=lambda i: i.order)
     urls = {item: reverse(item.url_name) for item in items}
     return {

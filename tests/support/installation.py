@@ -31,6 +31,7 @@ class Installation:
         self.home, self.flags = home, flags
         self.command = [sys.executable, "-P", "-m", "capacity"]
         self.env = {**os.environ, "PYTHONPATH": str(ROOT), "LOADLINE_HOME": str(home), **env}
+        self.env.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)
 
     def start(self, *arguments, **options):
         return subprocess.Popen([*self.command, *map(str, arguments), *self.flags], env=self.env, text=True, **options)
@@ -46,8 +47,8 @@ class Installation:
         return json.loads(done.stdout)
 
     @contextmanager
-    def serving(self):
-        port = free_port()
+    def serving(self, port=None):
+        port = port or free_port()
         process = self.start("serve", "--port", port, stdout=subprocess.PIPE)
         try:
             printed = process.stdout.readline() + process.stdout.readline()

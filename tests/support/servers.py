@@ -5,9 +5,11 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import threading
 import time
 import uuid
 from contextlib import contextmanager
+from http.server import ThreadingHTTPServer
 from pathlib import Path
 
 import psycopg
@@ -93,7 +95,45 @@ def _connect(port):
 def redis():
     port = free_port()
     command = [program("redis-server", "redis-server"), "--port", str(port), "--bind", "127.0.0.1", "--save", ""]
-    return Server(command, port, lambda: not socket.create_connection(("127.0.0.1", port)).close())
+    return Server(command, port, lambda: is_listening(port))
+
+
+@contextmanager
+def http_server(handler):
+    """Serves a BaseHTTPRequestHandler of the test's own, and yields its address."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+@contextmanager
+def tls_proxy(port, upstream_port):
+    """nginx, set up as in docs/operations.md. Yields its certificate."""
+    nginx = program("nginx", "nginx-light")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        folder.chmod(0o755)
+        request = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key -out crt -subj /CN=localhost -addext"
+        subprocess.run([*request.split(), "subjectAltName=DNS:localhost"], cwd=folder, check=True, capture_output=True)
+        spools = " ".join(f"{kind}_temp_path spool;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+        (folder / "nginx.conf").write_text(f"""
+            daemon off; pid pid; events {{}}
+            http {{ access_log off; {spools} server {{
+                listen 127.0.0.1:{port} ssl; ssl_certificate crt; ssl_certificate_key key;
+                location / {{
+                    proxy_pass http://127.0.0.1:{upstream_port};
+                    proxy_set_header Host $http_host;
+                    proxy_set_header X-Forwarded-Proto $scheme;
+                }}
+            }} }}""")
+        with Server([nginx, "-p", name, "-c", "nginx.conf", "-e", "stderr"], port, lambda: is_listening(port)):
+            yield str(folder / "crt")
+
+
+def is_listening(port):
+    socket.create_connection(("127.0.0.1", port)).close()
+    return True
 
 
 @contextmanager

@@ -1,4 +1,5 @@
 import re
+from typing import Any
 
 from django import forms
 
@@ -17,3 +18,7 @@ class InstallationForm(forms.ModelForm):
         if not re.fullmatch("[A-Z]{3}", code):
             raise forms.ValidationError("Enter a three-letter code, such as USD.")
         return code
+
+    def save(self, commit: bool = True) -> Any:
+        self.instance.save(update_fields=self.Meta.fields)  # other processes write the rest of the row
+        return self.instance

@@ -1,0 +1,48 @@
+import sqlite3
+
+import pytest
+
+from tests.support import servers
+from tests.support.installation import Installation
+from tests.support.product import GPU_POINTS, SETUP
+
+pytestmark = pytest.mark.process
+LOG = "timestamp,input_tokens,output_tokens,ttft_s,e2e_s\n2026-03-01T10:00,900,200,0.5,4\n2026-03-01T10:07,800,90,2,5\n"
+
+
+def figures(installation):
+    summary = installation.json("summary", "--from", "2026-03-01", "--to", "2026-03-02")
+    return summary, installation.json("export")
+
+
+def test_an_installation_moves_from_sqlite_to_postgresql_and_back(tmp_path, write, postgres):
+    laptop, again = Installation(tmp_path / "laptop"), Installation(tmp_path / "again")
+    server = Installation(tmp_path / "server", DATABASE_URL=servers.new_database(postgres))
+    laptop.json("apply", write(SETUP, "setup.yaml"))
+    laptop.json("import", write(LOG), write(GPU_POINTS, "points.csv"), "--class", "chat", "--profile", "gpu")
+    before = figures(laptop)
+    assert before[0]["classes"][0]["in_target"]["estimate"] == 1
+
+    written = laptop.json("backup", tmp_path / "first")["rows"]
+    assert server.json("restore", tmp_path / "first")["rows"] == written
+    assert figures(server) == before
+    assert server.json("import", write(LOG), "--class", "chat")["skipped"] == 2  # new rows get free ids
+
+    server.json("backup", tmp_path / "second")
+    again.json("restore", tmp_path / "second")
+    assert figures(again) == before
+
+
+def test_a_restore_that_is_refused_loses_nothing(installation, tmp_path, write):
+    installation.json("backup", good := tmp_path / "good")
+    installation.json("apply", write(SETUP, "setup.yaml"))
+    assert "--replace" in installation.run("restore", good).stderr
+
+    cut = installation.run("restore", write(good.read_bytes()[:50_000], "cut"), "--replace")
+    assert (cut.returncode, "cut short" in cut.stderr) == (2, True)
+
+    with sqlite3.connect(good) as later:
+        later.execute("INSERT INTO django_migrations VALUES (NULL, 'fleet', '0999_later', '2040-01-01')")
+    later.close()
+    assert "later version" in installation.run("restore", good, "--replace").stderr
+    assert installation.json("export")["pools"][0]["name"] == "chat"

@@ -1,0 +1,20 @@
+import json
+
+import pytest
+
+from tests.support.installation import Installation
+from tests.support.servers import free_port
+
+pytestmark = pytest.mark.process
+
+
+def test_a_new_installation_is_well(installation):
+    assert installation.json("doctor")["ok"]
+
+
+def test_each_server_that_is_down_is_named(tmp_path):
+    closed = f"127.0.0.1:{free_port()}"
+    addresses = {"DATABASE_URL": f"postgres://{closed}/x", "CELERY_BROKER_URL": f"redis://{closed}"}
+    done = Installation(tmp_path, **addresses, LOADLINE_EMAIL_URL=f"smtp://{closed}").run("doctor", "--json")
+    problems = {check["name"] for check in json.loads(done.stdout)["checks"] if check["status"] == "problem"}
+    assert (done.returncode, problems) == (1, {"database", "queue", "mail"})
