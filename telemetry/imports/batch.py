@@ -1,6 +1,6 @@
 """One import: the files of one command, upload or API call, which are published together or not at all."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from capacity.errors import InputError
@@ -76,6 +76,12 @@ class Batch:
             return Profile.named(name)
         except InputError as error:
             raise InputError(f"{result.file}: {error}") from None
+
+    def profiles(self, result: FileResult, named_in_file: Iterable[str]) -> dict[str, Profile]:
+        """A file of one profile goes where it is told to, whatever it calls that profile."""
+        names = dict.fromkeys(named_in_file)
+        is_overruled = self.destination.profile_name and len(names) == 1
+        return {name: self.profile(result, "" if is_overruled else name) for name in names}
 
     def _choose(self, result: FileResult, what: str, named_in_file: str, given: str) -> str:
         name = named_in_file or given

@@ -21,7 +21,8 @@ from telemetry.fleet.models import Workload
 from telemetry.imports.batch import Batch, Destination, FileResult, Imported
 from telemetry.imports.kinds import store
 from telemetry.models import Upload
-from telemetry.readers import recognise
+from telemetry.quality import storing as quality_storing  # noqa: F401
+from telemetry.readers.bundles import Source, read_all
 from telemetry.readers.document import Document
 from telemetry.readers.flags import read_options
 from telemetry.traffic.blocks import demand_rows, request_windows
@@ -31,8 +32,8 @@ LOCK = "import"  # one at a time, so that each sees all that came before
 Options = Mapping[str, Any]  # the flags of `loadline import`, by their names
 
 
-def import_now(documents: Iterable[Document], options: Options, *, title: str, by: str = "") -> Imported:
-    return run_now(lambda job: _import(job, documents, options, by), title=f"Import {title}", lock=LOCK)
+def import_now(sources: Iterable[Source], options: Options, *, title: str, by: str = "") -> Imported:
+    return run_now(lambda job: _import(job, sources, options, by), title=f"Import {title}", lock=LOCK)
 
 
 def import_later(files: Sequence[tuple[str, IO[bytes]]], options: Options, *, by: str) -> Job:
@@ -60,17 +61,17 @@ def import_attached(job: Job, *, names: list[str], options: Options, by: str) ->
     return _import(job, documents(), options, by)
 
 
-def _import(job: Job, documents: Iterable[Document], options: Options, by: str) -> Imported:
+def _import(job: Job, sources: Iterable[Source], options: Options, by: str) -> Imported:
     reading = read_options(options, Installation.current().zone)
     destination = Destination(
         options.get("class") or "", options.get("profile") or "", options.get("replicas"), bool(options.get("create"))
     )
     batch, results = Batch(job, destination), []
+    passed_over: list[str] = []
     _discard_unpublished()  # left by an import that was killed
     try:
-        for document in documents:
+        for document, parsed in read_all(sources, reading, passed_over):
             report(job, 0.1, f"Reading {document.name}")
-            parsed = recognise.read(document, reading)
             name = PurePath(document.name).name[:500]
             upload = Upload.objects.create(name=name, kind=parsed.kind, format=parsed.format, imported_by=by)
             batch.uploads.append(upload)
@@ -87,7 +88,7 @@ def _import(job: Job, documents: Iterable[Document], options: Options, by: str) 
         skipped=sum(result.skipped for result in results),
         replaced=sum(result.replaced for result in results),
         files=results,
-        warnings=[f"{result.file}: {warning}" for result in results for warning in result.warnings],
+        warnings=[f"{result.file}: {warning}" for result in results for warning in result.warnings] + passed_over,
     )
 
 

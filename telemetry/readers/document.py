@@ -5,9 +5,11 @@ import io
 import json
 import re
 import tempfile
+import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
@@ -18,9 +20,27 @@ from capacity.errors import InputError
 
 SAMPLE_BYTES = 2**18
 MAX_UNPACKED_BYTES = 4 * 2**30
+MAX_UNPACKED_RATIO = 200  # real logs pack 5 to 30 times
+ANY_RATIO_BYTES = 64 * 2**20
 MAX_WHOLE_BYTES = 256 * 2**20  # for formats that cannot be read in pieces
 MAX_LINE_CHARS = 16 * 2**20
 JSON_START = re.compile(r'^[ \t]*(?=\{\s*["}]|\[\s*\{)', re.MULTILINE)
+
+
+class NotResultsError(InputError):
+    """A file that holds nothing to read. In a folder or an archive it is passed over."""
+
+    def __init__(self, file: str, cause: str, advice: str = "") -> None:
+        super().__init__(f"{file}: {cause} {advice}".rstrip())
+        self.file, self.cause = file, cause
+
+
+@dataclass
+class Allowance:
+    """How much one file may unpack to, with all that is inside it."""
+
+    limit_bytes: int
+    used_bytes: int = 0
 
 
 class _Pass(io.RawIOBase):
@@ -39,11 +59,13 @@ class _Pass(io.RawIOBase):
 
 
 class Document:
-    def __init__(self, name: str, stream: IO[bytes]) -> None:
+    def __init__(self, name: str, stream: IO[bytes], allowance: Allowance | None = None) -> None:
         self.name = name
         self.stream = stream
+        most_bytes = max(ANY_RATIO_BYTES, stream.seek(0, io.SEEK_END) * MAX_UNPACKED_RATIO)
+        self.allowance = allowance or Allowance(min(most_bytes, MAX_UNPACKED_BYTES))
         if self.first_bytes(2) == b"\x1f\x8b":
-            self.stream = self._unpacked()
+            self.stream = self._gunzipped()
         self.size_bytes = self.stream.seek(0, io.SEEK_END)
 
     def refuse(self, cause: str, line: int | None = None) -> InputError:
@@ -56,7 +78,27 @@ class Document:
     @property
     def is_zip(self) -> bool:
         """True of a workbook too."""
-        return self.first_bytes(4) == b"PK\x03\x04"
+        return self.first_bytes(4) in (b"PK\x03\x04", b"PK\x05\x06")
+
+    @cached_property
+    def is_workbook(self) -> bool:
+        if not self.is_zip:
+            return self.first_bytes(4) == b"\xd0\xcf\x11\xe0"  # xls, or xlsx with a password
+        try:
+            names = zipfile.ZipFile(self.stream).namelist()
+        except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
+            raise self.refuse("the zip or workbook is broken or cut short.") from None
+        return not {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}.isdisjoint(names)
+
+    @property
+    def is_archive(self) -> bool:
+        return not self.is_workbook and (self.is_zip or self.first_bytes(263)[257:] in (b"ustar\0", b"ustar "))
+
+    @cached_property
+    def sheets(self) -> list[list[list[Any]]]:
+        from telemetry.readers.workbook import read_sheets
+
+        return read_sheets(self.name, self.whole())
 
     @cached_property
     def encoding(self) -> str | None:
@@ -64,7 +106,7 @@ class Document:
         sample = self.first_bytes(SAMPLE_BYTES)
         whole_characters = sample.rstrip(bytes(range(128, 256))) if len(sample) == SAMPLE_BYTES else sample
         match = from_bytes(whole_characters, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-        return match.encoding.replace("utf_8", "utf_8_sig") if match and not self.is_zip else None
+        return match.encoding.replace("utf_8", "utf_8_sig") if match and not (self.is_zip or self.is_workbook) else None
 
     @cached_property
     def head(self) -> str:
@@ -79,9 +121,14 @@ class Document:
                 raise self.refuse(f"the line is longer than {MAX_LINE_CHARS:,} characters.", number)
             yield line
 
+    @property
+    def ends_with_line_break(self) -> bool:
+        self.stream.seek(max(0, self.size_bytes - 2))
+        return self.stream.read().rstrip(b"\0").endswith((b"\n", b"\r"))
+
     def whole(self) -> bytes:
         if self.size_bytes > MAX_WHOLE_BYTES:
-            raise self.refuse(f"a file of this kind can be at most {MAX_WHOLE_BYTES >> 20} MB.")
+            raise NotResultsError(self.name, f"a file of this kind can be at most {MAX_WHOLE_BYTES >> 20} MB.")
         return self.first_bytes(-1)
 
     @cached_property
@@ -99,24 +146,34 @@ class Document:
             try:
                 value, at = decoder.raw_decode(self.text, start.end())
             except json.JSONDecodeError as error:
+                if not found and self.text[: start.start()].strip() and self.text[error.pos :].strip():
+                    return []  # prose or a log, with something like JSON in it
                 raise self.refuse(f"the JSON is broken or cut short ({error.msg}).", error.lineno) from None
             except (RecursionError, ValueError):
                 raise self.refuse("the JSON is nested too deeply, or holds an impossible number.") from None
             found += value if isinstance(value, list) else [value]
         return [value for value in found if isinstance(value, dict)]
 
-    def _unpacked(self) -> IO[bytes]:
+    def _gunzipped(self) -> IO[bytes]:
         self.stream.seek(0)
-        unpacked = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the document
         try:
             with gzip.open(self.stream) as packed:
-                while piece := packed.read(2**22):
-                    if unpacked.tell() > MAX_UNPACKED_BYTES:
-                        raise self.refuse(f"it unpacks to more than {MAX_UNPACKED_BYTES >> 30} GB.")
-                    unpacked.write(piece)
+                return unpacked(self.name, packed, self.allowance)
         except (gzip.BadGzipFile, EOFError, zlib.error):
             raise self.refuse("the gzip data is broken or cut short.") from None
-        return unpacked
+
+
+def unpacked(name: str, packed: IO[bytes] | io.BufferedIOBase, allowance: Allowance) -> IO[bytes]:
+    file = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as its document
+    while piece := packed.read(2**22):
+        allowance.used_bytes += len(piece)
+        if allowance.used_bytes > allowance.limit_bytes:
+            raise InputError(
+                f"{name}: it unpacks to more than {allowance.limit_bytes >> 20:,} MB. The limit is "
+                f"{MAX_UNPACKED_RATIO} times its own size, and {MAX_UNPACKED_BYTES >> 30} GB. Unpack it first."
+            )
+        file.write(piece)
+    return file
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """What was understood of a file, for `inspect`. A new kind of file registers its own `describe`."""
 
 from collections import Counter
+from collections.abc import Iterable
 from functools import singledispatch
 from typing import Any
 
@@ -12,9 +13,31 @@ from capacity.display.units import count, plural, show
 from capacity.times import moment_at
 from telemetry.calc.load_points import LoadPoint
 from telemetry.calc.percentiles import QUANTILES
-from telemetry.readers.records import Benchmark, DemandTable, Parsed, RequestLog
+from telemetry.calc.quality import Score
+from telemetry.readers.bundles import Source, read_all
+from telemetry.readers.records import Benchmark, DemandTable, Parsed, QualityResults, ReadOptions, RequestLog
 
 Described = tuple[dict[str, Any], Section]
+
+
+def inspect_all(name: str, sources: Iterable[Source], options: ReadOptions) -> tuple[dict[str, Any], list[Section]]:
+    """Several files are each under `files`, with the load points of all under `points`."""
+    passed_over: list[str] = []
+    found = [inspect(document.name, parsed) for document, parsed in read_all(sources, options, passed_over)]
+    files, sections = [facts for facts, _ in found], [section for _, section in found]
+    sections += [Section(warnings=passed_over)] if passed_over else []
+    if len(files) == 1:
+        return files[0] | {"warnings": files[0]["warnings"] + passed_over}, sections
+    kinds = {file["kind"] for file in files}
+    facts = {
+        "file": name,
+        "kind": kinds.pop() if len(kinds) == 1 else None,
+        "format": ", ".join(dict.fromkeys(file["format"] for file in files)),
+        "warnings": [f"{file['file']}: {warning}" for file in files for warning in file["warnings"]] + passed_over,
+        "files": files,
+    }
+    points = [point for file in files for point in file.get("points", [])]
+    return facts | ({"points": points} if points else {}), sections
 
 
 def inspect(name: str, parsed: Parsed) -> Described:
@@ -61,6 +84,18 @@ def points_table(points: list[LoadPoint]) -> Table:
         for p in points
     ]
     return table("Load points", columns, rows)
+
+
+@describe.register
+def _quality(parsed: QualityResults) -> Described:
+    section = Section(answer=plural(len(parsed.scores), "score"), blocks=[scores_table(parsed.scores)])
+    return {"scores": parsed.scores}, section
+
+
+def scores_table(scores: list[Score]) -> Table:
+    columns = ["Task", "Metric", "Filter", ("Score", "number"), ("Standard error", "number"), ("Samples", "count")]
+    rows = [[s.task, s.metric, s.filter, s.value, s.stderr, s.samples] for s in scores]
+    return table("Scores", columns, rows, empty="Unevaluated. Import its results, or enter a score.")
 
 
 @describe.register

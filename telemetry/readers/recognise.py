@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from telemetry.readers import demand, exposition, load_points, requests
+from telemetry.readers import demand, exposition, load_points, quality, requests
 from telemetry.readers.benchmarks import formats
 from telemetry.readers.billing import formats as billing
-from telemetry.readers.document import Document
+from telemetry.readers.document import Document, NotResultsError
 from telemetry.readers.records import Parsed, ReadOptions
 
 # Tables come first: they are recognised by their header alone, so a huge log is never parsed whole.
@@ -15,18 +15,19 @@ READERS: dict[str, Callable[[Document, ReadOptions], Parsed | None]] = {
     "load-point tables (input_tokens, output_tokens, and rate or concurrency)": load_points.read,
     "demand tables (timestamp, value)": demand.read,
     **formats.READERS,
+    "lm-evaluation-harness": quality.read_harness,
+    "score tables (task, score)": quality.read_table,
     **exposition.READERS,
 }
 
 
 def read(document: Document, options: ReadOptions) -> Parsed:
     if not document.size_bytes:
-        raise document.refuse("the file is empty.")
+        raise NotResultsError(document.name, "the file is empty.")
     for reader in READERS.values():
         if parsed := reader(document, options):
             return parsed
     start = document.head.strip().partition("\n")[0].strip()[:80]
     seen = f" It starts with {start!r}." if start.isprintable() and start else ""
-    raise document.refuse(
-        f"the format is not known, or a column is missing.{seen} Loadline reads {'; '.join(READERS)}."
-    )
+    cause = f"the format is not known, or a column is missing.{seen}"
+    raise NotResultsError(document.name, cause, f"Loadline reads {'; '.join(READERS)}.")

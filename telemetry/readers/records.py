@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 import pandas as pd
 
 from telemetry.calc.load_points import LoadPoint
+from telemetry.calc.quality import Score
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,12 @@ class Parsed:
 class Benchmark(Parsed):
     kind = "benchmark"
     points: list[LoadPoint]
+
+
+@dataclass(kw_only=True)
+class QualityResults(Parsed):
+    kind = "quality"
+    scores: list[Score]
 
 
 @dataclass(kw_only=True)

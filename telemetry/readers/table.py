@@ -1,20 +1,21 @@
-"""Tables as people save them: any common separator, a workbook, or JSON lines, with titles and empty rows.
+"""Tables as people save them: any common separator, a workbook, or JSON, with titles and empty rows.
 
 The header is the first row that holds the wanted columns, so no dialect is guessed.
 """
 
 import csv
 import io
-import json
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Any
 
 import pandas as pd
 
 from capacity.errors import InputError
+from telemetry.readers import json_rows
 from telemetry.readers.document import MAX_LINE_CHARS, Document
 
 SEPARATORS = ",;\t|"
@@ -58,12 +59,8 @@ class Table:
         while rows := list(islice(body, CHUNK_ROWS)):
             is_empty = False
             lines = pd.Index([line for line, _ in rows])
-            yield pd.DataFrame(
-                {
-                    name: pd.Series([cells[at] for _, cells in rows], lines, dtype="str").str.strip()
-                    for name, at in self.columns.items()
-                }
-            )
+            columns = zip(self.columns, zip(*(cells for _, cells in rows), strict=True), strict=True)
+            yield pd.DataFrame({name: pd.Series(cells, lines, dtype="str").str.strip() for name, cells in columns})
         if is_empty:
             raise self.document.refuse("there are no rows under the header.", self.header_line)
 
@@ -76,14 +73,31 @@ class Table:
         return pd.concat(chunks)
 
     def _body(self) -> Iterator[Row]:
+        """Only the known cells are kept, so prompts and answers in other columns never pile up."""
         width = max(at for at, name in enumerate(self.header) if name.strip()) + 1
+        places, fewest = list(self.columns.values()), width
+        short: Row | None = None  # the latest row, if it has fewer cells than any before it
         for line, cells in self.rows():
-            if line <= self.header_line or not "".join(cells).strip() or cells == self.header or cells[0][:1] == "#":
+            if line <= self.header_line or cells == self.header or _is_filler(cells):
                 continue
             if len(cells) > width and "".join(cells[width:]).strip():
                 cause = f"the row has {len(cells)} cells, and the header {width}. Is a number's comma unquoted?"
                 raise self.document.refuse(cause, line)
-            yield line, cells if len(cells) >= width else cells + [""] * (width - len(cells))
+            short = (line, cells) if len(cells) < fewest else None
+            if len(cells) < width:
+                fewest, cells = min(fewest, len(cells)), cells + [""] * (width - len(cells))
+            yield line, [cells[at] for at in places]
+        if short and not self.document.ends_with_line_break:
+            cause = f"the last row has {len(short[1])} of {width} cells, so the file seems to be cut short."
+            raise self.document.refuse(cause, short[0])
+
+
+def _is_filler(cells: list[str]) -> bool:
+    """An empty row or a comment. An id such as #17 starts neither."""
+    first = cells[0] if cells else ""
+    if first[:1] == "#":
+        return first[1:2] in (" ", "#") or not "".join(cells[1:]).strip()
+    return not first.strip() and not "".join(cells).strip()
 
 
 def plain_name(name: str) -> str:
@@ -97,6 +111,8 @@ def is_blank(cells: pd.Series) -> pd.Series:
 
 def find_table(document: Document, names: Names, accept: Callable[[Collection[str]], bool]) -> Table | None:
     """The table whose header `accept` likes, given our names for the columns in it."""
+    if keys := json_rows.first_keys(document, HEADER_WITHIN):
+        return _json_table(document, names) if accept(_columns(keys, names)) else None
     for separator, first_rows, rows in _readings(document):
         for line, cells in first_rows:
             columns = _columns(cells, names)
@@ -126,18 +142,15 @@ def _check_header(document: Document, line: int, header: list[str], columns: dic
 
 def _readings(document: Document) -> Iterator[tuple[str, list[Row], Callable[[], Iterator[Row]]]]:
     """Each way to split the file into rows: its separator, its first rows, and all of them."""
-    if document.is_zip:
-        for sheet in _sheets(document):
-            yield "", sheet[:HEADER_WITHIN], sheet.__iter__
+    if document.is_workbook:
+        for sheet in document.sheets:
+            yield "", list(islice(_sheet_rows(sheet), HEADER_WITHIN)), partial(_sheet_rows, sheet)
         return
-    first_lines = io.StringIO(document.head, newline="").readlines()[:HEADER_WITHIN]
-    if keys := _json_keys(first_lines):
-        yield "", [(0, keys)], lambda: _json_rows(document, keys)
-        return
+    first_lines = list(islice(io.StringIO(document.head, newline=""), HEADER_WITHIN))
     for separator in SEPARATORS:
         if separator in document.head:
             first_rows: list[Row] = [(n, next(_split([line], separator), [])) for n, line in enumerate(first_lines, 1)]
-            yield separator, first_rows, lambda separator=separator: _text_rows(document, separator)  # type: ignore[misc]
+            yield separator, first_rows, partial(_text_rows, document, separator)
 
 
 def _split(lines: Any, separator: str, strict: bool = False) -> Any:
@@ -155,38 +168,28 @@ def _text_rows(document: Document, separator: str) -> Iterator[Row]:
         ) from None
 
 
-def _sheets(document: Document) -> list[list[Row]]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(document.whole()))
-        sheets = [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names]
-    except CalamineError:
-        return []
-    return [[(line, [_cell_text(cell) for cell in row]) for line, row in enumerate(sheet, 1)] for sheet in sheets]
+def _sheet_rows(sheet: list[list[Any]]) -> Iterator[Row]:
+    return ((line, [_cell_text(cell) for cell in row]) for line, row in enumerate(sheet, 1))
 
 
 def _cell_text(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    return "" if value is None else str(value)
+    return "" if value is None else str(value).encode(errors="replace").decode()  # JSON can hold half a character
 
 
-def _json_keys(lines: list[str]) -> list[str]:
-    keys: dict[str, None] = {}
-    for line in lines:
-        try:
-            keys |= dict.fromkeys(json.loads(line)) if line.lstrip().startswith("{") else {}
-        except (ValueError, RecursionError):
-            break
-    return list(keys)
+def _json_table(document: Document, names: Names) -> Table:
+    """A key can first appear on any row, as a status does that is only written for failures."""
+    seen: dict[str, Any] = {}
+    for line, record in json_rows.records(document):
+        seen |= record
+        if len(seen) > MAX_COLUMNS:
+            raise document.refuse(f"a table can have at most {MAX_COLUMNS:,} columns.", line)
+    every_key = list(seen)
+    _check_header(document, 0, every_key, _columns(every_key, names))
+    keys = list(dict.fromkeys(every_key[at] for at in _columns(every_key, names).values()))
 
+    def rows() -> Iterator[Row]:
+        return ((line, [_cell_text(record.get(key)) for key in keys]) for line, record in json_rows.records(document))
 
-def _json_rows(document: Document, keys: list[str]) -> Iterator[Row]:
-    for number, line in enumerate(document.lines(), 1):
-        if line.strip():
-            try:
-                record = json.loads(line)
-                yield number, [_cell_text(record.get(key)) for key in keys]
-            except (ValueError, RecursionError, AttributeError):
-                raise document.refuse("the line is not a JSON object, or is cut short.", number) from None
+    return Table(document, "", keys, 0, _columns(keys, names), rows)

@@ -2,6 +2,8 @@ from typing import Any
 
 from django import forms
 
+from capacity.errors import InputError
+from telemetry.calc.quality import parse_floor
 from telemetry.fleet.fields import LabelsField, PairsField, TargetsField
 from telemetry.fleet.forms.base import SetupForm
 from telemetry.fleet.models import Pool, Workload
@@ -12,7 +14,7 @@ MATCH_HELP = "Prometheus labels, matched exactly, one a line: model_name = meta-
 class WorkloadForm(SetupForm):
     versions = "target_sets"
     dated_fields = ("targets",)
-    field_order = ["name", "targets"]
+    field_order = ["name", "targets", "quality_floor"]
 
     targets = TargetsField(required=False, help_text="One a line: ttft p95 <= 800ms, errors <= 1%, or 4000 by 06:00.")
     match = LabelsField(required=False, help_text=MATCH_HELP)
@@ -25,6 +27,15 @@ class WorkloadForm(SetupForm):
         super().__init__(*args, **kwargs)
         pools = Pool.objects.filter(pk__in=self.instance.shares)
         self.initial["shares"] = {pool.name: self.instance.shares[str(pool.pk)] for pool in pools}
+
+    def clean_quality_floor(self) -> str:
+        text: str = self.cleaned_data["quality_floor"]
+        try:
+            if text:
+                parse_floor(text)
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from None
+        return text
 
     def check(self, data: dict[str, Any]) -> None:
         if any(" by " in line.lower() for line in data["targets"]):

@@ -134,6 +134,7 @@ class Migration(migrations.Migration):
                 ('priority', models.FloatField(blank=True, default=0, help_text='The higher goes first.')),
                 ('shares', models.JSONField(blank=True, default=dict)),
                 ('match', models.JSONField(blank=True, default=dict)),
+                ('quality_floor', models.CharField(blank=True, help_text='Such as gsm8k >= 0.75. Work on a release below it is no service unit.', max_length=200)),
                 ('burst_ratio', models.FloatField(blank=True, help_text='Busiest five minutes over busiest hour. Used until five-minute data shows it.', null=True, validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(1000)])),
                 ('peak_to_mean', models.FloatField(blank=True, help_text='For daily totals. Used until a week of hourly data shows it.', null=True, validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(1000)], verbose_name='busiest hour over daily mean')),
                 ('input_tokens', models.FloatField(blank=True, help_text='If the data has none.', null=True, validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(100000000)], verbose_name='typical input tokens')),

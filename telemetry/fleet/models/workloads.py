@@ -33,6 +33,9 @@ class Workload(Named):
     shares = models.JSONField(default=dict, blank=True)  # by the pool's id, so that a rename keeps them
     source = models.ManyToManyField(Source, blank=True, related_name="workloads", verbose_name="sources")
     match = models.JSONField(default=dict, blank=True)
+    quality_floor = models.CharField(
+        max_length=200, blank=True, help_text="Such as gsm8k >= 0.75. Work on a release below it is no service unit."
+    )
 
     burst_ratio = models.FloatField(
         null=True,

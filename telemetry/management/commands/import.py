@@ -1,12 +1,11 @@
 from argparse import ArgumentParser
-from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from capacity.command import LoadlineCommand, Output
 from capacity.errors import InputError
 from telemetry.imports import present
 from telemetry.imports.importing import import_now
-from telemetry.readers.document import Document, files_in, opened
 from telemetry.readers.flags import add_read_flags
 
 
@@ -14,7 +13,7 @@ class Command(LoadlineCommand):
     help = "Stores demand tables, request logs and load tests. If one file is refused, none is stored."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("files", nargs="+", metavar="FILE", help="a file or a folder")
+        parser.add_argument("files", nargs="+", metavar="FILE", help="a file, a folder or an archive")
         parser.add_argument("--class", metavar="NAME", help="for traffic: whose it is")
         parser.add_argument("--create", action="store_true", help="add a class that is not in the set-up")
         parser.add_argument("--profile", metavar="NAME", help="for a load test: what one replica was")
@@ -24,12 +23,6 @@ class Command(LoadlineCommand):
     def run(self, **options: Any) -> Output:
         if options["replicas"] is not None and options["replicas"] < 1:
             raise InputError("--replicas must be at least 1.")
-        paths = files_in(options["files"])
-
-        def documents() -> Iterator[Document]:
-            for path in paths:
-                with opened(path) as document:
-                    yield document
-
-        result = import_now(documents(), options, title=", ".join(path.name for path in paths))
+        paths = [Path(name) for name in options["files"]]
+        result = import_now(paths, options, title=", ".join(path.name for path in paths))
         return Output(result, [present.imported(result)])

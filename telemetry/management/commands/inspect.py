@@ -1,11 +1,10 @@
 from argparse import ArgumentParser
+from pathlib import Path
 from typing import Any
 
 from capacity.command import LoadlineCommand, Output
-from telemetry.readers import recognise
-from telemetry.readers.document import opened
 from telemetry.readers.flags import add_read_flags, read_options
-from telemetry.readers.inspection import inspect
+from telemetry.readers.inspection import inspect_all
 
 
 class Command(LoadlineCommand):
@@ -13,10 +12,8 @@ class Command(LoadlineCommand):
     needs_database = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file")
+        parser.add_argument("file", help="a file, a folder or an archive")
         add_read_flags(parser)
 
     def run(self, **options: Any) -> Output:
-        with opened(options["file"]) as document:
-            facts, section = inspect(document.name, recognise.read(document, read_options(options)))
-        return Output(facts, [section])
+        return Output(*inspect_all(options["file"], [Path(options["file"])], read_options(options)))

@@ -1,0 +1,67 @@
+"""JSON as the rows of a table: one object on each line, a list of objects, or an API's page of them under "data"."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from pydantic_core import from_json
+
+from capacity.errors import InputError
+from telemetry.readers.document import Document
+
+LIST_START = re.compile(r'\s*(?:\{[^{}\[\]]{0,500}?"(?:data|requests)"\s*:\s*)?\[\s*(?=\{)')
+AFTER_ITEM = re.compile(r"\s*(?:,\s*)?")
+
+Record = tuple[int, dict[str, Any]]  # the line on which it starts, and the object
+
+
+def first_keys(document: Document, most_rows: int) -> list[str]:
+    """The keys of the first objects, from the start of the file alone."""
+    keys: dict[str, None] = {}
+    if LIST_START.match(document.head):
+        found = _listed(document, document.head)
+    elif document.head.lstrip().startswith("{"):
+        found = _on_lines(document)
+    else:
+        return []
+    with suppress(InputError):  # the sample ends inside an object, or this is not a table
+        for _, record in islice(found, most_rows):
+            keys |= dict.fromkeys(record)
+    return list(keys)
+
+
+def records(document: Document) -> Iterator[Record]:
+    return _listed(document, document.text) if LIST_START.match(document.head) else _on_lines(document)
+
+
+def _on_lines(document: Document) -> Iterator[Record]:
+    for number, line in enumerate(document.lines(), 1):
+        if line.strip():
+            try:
+                record = from_json(line, cache_strings="keys")
+            except ValueError:
+                record = None
+            if not isinstance(record, dict):
+                raise document.refuse("the line is not a JSON object, is nested too deeply, or is cut short.", number)
+            yield number, record
+
+
+def _listed(document: Document, text: str) -> Iterator[Record]:
+    start = LIST_START.match(text)
+    assert start is not None
+    decoder, at, counted, line = json.JSONDecoder(), start.end(), 0, 1
+    while text[at : at + 1] != "]":
+        line, counted = line + text.count("\n", counted, at), at
+        try:
+            record, at = decoder.raw_decode(text, at)
+        except (ValueError, RecursionError):
+            record = None
+        if not isinstance(record, dict):
+            raise document.refuse("the item is not a JSON object, is nested too deeply, or is cut short.", line)
+        yield line, record
+        at = AFTER_ITEM.match(text, at).end()  # type: ignore[union-attr]
+    if re.search(r'\[\s*\{\s*"', text[at:]):
+        raise document.refuse("a second list follows the first. Save each in a file of its own.", line)

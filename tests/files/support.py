@@ -1,0 +1,26 @@
+"""Reading files without a database."""
+
+import io
+
+import pandas as pd
+
+from telemetry.readers import recognise
+from telemetry.readers.document import Document
+from telemetry.readers.flags import read_options
+
+
+def parse(content, **flags):
+    data = content if isinstance(content, bytes) else content.encode()
+    return recognise.read(Document("file", io.BytesIO(data)), read_options(flags))
+
+
+def requests_in(content, **flags):
+    return pd.concat(parse(content, **flags).chunks, ignore_index=True)
+
+
+def demand_in(content, name="", **flags):
+    return parse(content, **flags).series[name]
+
+
+def unix(text):
+    return pd.Timestamp(text, tz="UTC").timestamp()
