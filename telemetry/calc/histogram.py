@@ -32,6 +32,11 @@ class Histogram:
     def mean(self) -> float | None:
         return self.total / self.count if self.count and not np.isnan(self.total) else None
 
+    @property
+    def is_mean_only(self) -> bool:
+        """True of one bucket that holds everything, as from a runtime that reports only a sum and a count."""
+        return bool(len(self.buckets) and (self.buckets[:, :2] == (0, np.inf)).all())
+
     def scaled(self, factor: float) -> "Histogram":
         return Histogram(self.buckets * (1, 1, factor), self.total * factor)
 

@@ -21,7 +21,9 @@ SIGNALS = {
     "kv_use": Signal("KV cache in use", "share", "mean"),
     "cache_hit": Signal("Prefix cache hits", "share", "mean"),
     "preemptions": Signal("Preemptions a second", "rate", "sum"),
+    "gpus": Signal("GPUs", "number", "sum"),
     "gpu_use": Signal("GPU use", "share", "mean"),
+    "gpu_memory_busy": Signal("GPU memory bandwidth in use", "share", "mean"),
     "gpu_memory_use": Signal("GPU memory in use", "share", "mean"),
     "gpu_watts": Signal("GPU power (W)", "number", "sum"),
     "gpu_temperature_c": Signal("Hottest GPU (°C)", "number", "max"),
@@ -32,8 +34,11 @@ SIGNALS = {
     "cpu_use": Signal("CPU use", "share", "mean"),
     "cpu_cores": Signal("CPU cores busy", "number", "sum"),
     "cpu_throttled": Signal("CPU periods throttled", "share", "mean"),
+    "cpu_watts": Signal("CPU power (W)", "number", "sum"),
     "memory_use": Signal("Host memory in use", "share", "mean"),
     "disk_busy": Signal("Busiest disk", "share", "max"),
+    "disk_bytes_per_s": Signal("Disk (bytes a second)", "compact", "sum"),
+    "storage_use": Signal("Fullest file system", "share", "max"),
     "network_bytes_per_s": Signal("Network (bytes a second)", "compact", "sum"),
 }
 

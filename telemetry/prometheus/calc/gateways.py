@@ -1,0 +1,132 @@
+"""What each gateway calls its metrics. Each table names the source that it was taken from."""
+
+from telemetry.prometheus.calc.names import Metric, Runtime
+
+# BerriAI/litellm: litellm/integrations/prometheus.py
+ALL_REQUESTS, FAILED_REQUESTS = "proxy_total_requests_metric_total", "proxy_failed_requests_metric_total"
+LITELLM = Runtime(
+    key="litellm",
+    title="LiteLLM",
+    layer=1,
+    prefixes=("litellm_",),
+    model_label="requested_model",
+    has_open_labels=True,
+    table={
+        "arrived": ALL_REQUESTS,
+        "failed": (
+            Metric(FAILED_REQUESTS, never={"exception_status": "429"}, is_lazy=True),
+            Metric(ALL_REQUESTS, only={"status_code": "[45].."}, never={"status_code": "429"}),
+        ),
+        "rejected": (
+            Metric(FAILED_REQUESTS, only={"exception_status": "429"}, is_lazy=True),
+            Metric(ALL_REQUESTS, only={"status_code": "429"}),
+        ),
+        "input_tokens": "input_tokens_metric_total",
+        "output_tokens": "output_tokens_metric_total",
+        "cached_tokens": "input_cached_tokens_metric_total",
+        "ttft": "llm_api_time_to_first_token_metric",
+        "e2e": ("request_total_latency_metric", "llm_api_latency_metric"),
+        "queue": "request_queue_time_seconds",
+    },
+    limits="LiteLLM sees nothing of the engines, and times the first token of streamed answers only.",
+)
+
+
+def _picker(name: str, llm_d: str = "") -> Metric:
+    """llm-d reports each series under its own name and under the older one."""
+    return Metric(f"llm_d_epp_{llm_d or name}", formerly=(f"inference_objective_{name}", f"inference_model_{name}"))
+
+
+# kubernetes-sigs/gateway-api-inference-extension: pkg/epp/metrics/metrics.go; llm-d/llm-d-router: docs/metrics.md
+ERRORS = _picker("request_error_total")
+SHED = {"error_code": "(InferencePool)?ResourceExhausted|ServiceUnavailable|429|503"}
+ENDPOINT_PICKER = Runtime(
+    key="epp",
+    title="Endpoint picker (llm-d, Gateway API)",
+    layer=2,
+    prefixes=("",),
+    model_label="model_name",
+    own_labels=("target_model_name", "priority", "fairness_id"),
+    has_open_labels=True,
+    may_omit_rejections=True,
+    table={
+        "arrived": _picker("request_total"),
+        "completed": _picker("request_duration_seconds_count"),
+        "failed": Metric(ERRORS.name, ERRORS.formerly, never=SHED, is_lazy=True),
+        "rejected": Metric(ERRORS.name, ERRORS.formerly, only=SHED, is_lazy=True),
+        "input_tokens": _picker("input_tokens_sum", "request_input_tokens_sum"),
+        "output_tokens": _picker("output_tokens_sum", "request_output_tokens_sum"),
+        "ttft": _picker("request_ttft_seconds"),
+        "tpot": _picker("request_tpot_seconds", "request_streaming_tpot_seconds"),
+        "itl": "llm_d_epp_request_streaming_itl_seconds",
+        "e2e": _picker("request_duration_seconds"),
+        "queue": Metric(
+            "llm_d_epp_flow_control_request_queue_duration_seconds",
+            formerly=("inference_extension_flow_control_request_queue_duration_seconds",),
+        ),
+        "input_length": _picker("input_tokens", "request_input_tokens"),
+        "output_length": _picker("output_tokens", "request_output_tokens"),
+        "running": _picker("running_requests", "request_running"),
+        "held": Metric("llm_d_epp_flow_control_queue_size", formerly=("inference_extension_flow_control_queue_size",)),
+        "kv_use": Metric(
+            "llm_d_epp_average_kv_cache_utilization", formerly=("inference_pool_average_kv_cache_utilization",)
+        ),
+        "pool_waiting": Metric("llm_d_epp_average_queue_size", formerly=("inference_pool_average_queue_size",)),
+        "pool_replicas": Metric("llm_d_epp_ready_endpoints", formerly=("inference_pool_ready_pods",)),
+    },
+    limits="The endpoint picker sees only a pool's mean queue and cache use, and the tokens that answers state.",
+)
+
+# ai-dynamo/dynamo: lib/llm/src/http/service/metrics.rs
+DYNAMO = Runtime(
+    key="dynamo",
+    title="Dynamo frontend",
+    layer=3,
+    prefixes=("dynamo_frontend_", "nv_llm_http_service_"),
+    model_label="model",
+    own_labels=("endpoint", "request_type", "status", "error_type"),
+    table={
+        "arrived": "requests_started_total",
+        "completed": Metric("requests_total", only={"status": "success"}),
+        "failed": (
+            Metric("requests_total", only={"status": "error"}, never={"error_type": "overload(ed)?"}),
+            "model_cancellation_total",
+        ),
+        "rejected": (
+            Metric("requests_total", only={"error_type": "overload(ed)?"}),
+            Metric("requests_total", only={"status": "rejected"}),
+            "model_rejection_total",
+        ),
+        "input_tokens": "input_sequence_tokens_sum",
+        "output_tokens": ("output_tokens_total", "output_sequence_tokens_sum"),
+        "cached_tokens": "cached_tokens_sum",
+        "ttft": "time_to_first_token_seconds",
+        "itl": "inter_token_latency_seconds",
+        "e2e": "request_duration_seconds",
+        "input_length": "input_sequence_tokens",
+        "output_length": "output_sequence_tokens",
+        "running": Metric("inflight_requests", formerly=("inflight_requests_total",)),
+        "waiting": Metric("queued_requests", formerly=("queued_requests_total",)),
+    },
+    limits="Dynamo's frontend reports no time per output token, queue time, KV cache use or replicas.",
+)
+
+# open-telemetry/semantic-conventions: docs/gen-ai/gen-ai-metrics.md, in Prometheus's default translation
+OPENTELEMETRY = Runtime(
+    key="otel",
+    title="OpenTelemetry GenAI",
+    layer=4,
+    prefixes=("gen_ai_",),
+    model_label="gen_ai_request_model",
+    has_open_labels=True,
+    table={
+        "completed": Metric("server_request_duration_seconds_count", never={"error_type": ".+"}),
+        "failed": Metric("server_request_duration_seconds_count", only={"error_type": ".+"}),
+        "input_tokens": Metric("client_token_usage_sum", only={"gen_ai_token_type": "input"}),
+        "output_tokens": Metric("client_token_usage_sum", only={"gen_ai_token_type": "output"}),
+        "ttft": "server_time_to_first_token_seconds",
+        "tpot": "server_time_per_output_token_seconds",
+        "e2e": Metric("server_request_duration_seconds", never={"error_type": ".+"}),
+    },
+    limits="OpenTelemetry's conventions have no queue, KV cache or running requests.",
+)
