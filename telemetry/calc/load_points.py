@@ -4,6 +4,8 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 STATISTICS = ("mean", "p50", "p90", "p95", "p99", "p99.9")
+REQUEST_COLUMNS = ("arrival_s", "input_tokens", "output_tokens", "ttft_s", "e2e_s")
+MAX_REQUESTS = 5_000
 ALWAYS_SHOWN = ("ttft_p50_s", "ttft_p99_s")
 
 
@@ -24,9 +26,45 @@ class LoadPoint:
     profile: str | None = None  # named by the file
     latency_s: dict[str, float] = field(default_factory=dict)  # by names such as "ttft_p95"
     details: dict[str, Any] = field(default_factory=dict)  # what only some formats say
+    # Completed requests in order of arrival, where the file has them: one list for each of REQUEST_COLUMNS.
+    requests: dict[str, list[float | None]] = field(default_factory=dict)
 
     def latency(self, metric: str, statistic: str) -> float | None:
         return self.latency_s.get(f"{metric}_{statistic}")
+
+    @property
+    def input_tokens(self) -> float | None:
+        """The measured mean, or else the length that the test asked for."""
+        return self._length(self.mean_input_tokens, "nominal_input_tokens")
+
+    @property
+    def output_tokens(self) -> float | None:
+        return self._length(self.mean_output_tokens, "nominal_output_tokens")
+
+    def _length(self, measured: float | None, nominal: str) -> float | None:
+        return self.details.get(nominal) if measured is None else measured
+
+    @property
+    def arrival_rate(self) -> float | None:
+        """The offered rate. A paced step whose file omits it is taken to have been offered what it achieved."""
+        is_paced = self.details.get("strategy") in ("constant", "poisson")
+        return self.offered_rate or (self.request_rate_achieved if is_paced else None) or None
+
+    @property
+    def has_load(self) -> bool:
+        """False of a burst, a blended summary, and a file that does not state its load."""
+        return bool(self.arrival_rate or self.offered_concurrency)
+
+    @property
+    def is_measurement(self) -> bool:
+        """Tools write zeros where nothing was measured, so a first token after exactly 0 s is not one."""
+        first_s = (self.latency("ttft", "mean"), self.latency("ttft", "p50"))
+        return 0 not in (self.completed, self.request_rate_achieved, *first_s)
+
+    @property
+    def replicas(self) -> int:
+        """How many served the test, by the file's own word."""
+        return max(1, int(self.details.get("replicas") or 1))
 
     @property
     def error_share(self) -> float | None:
@@ -39,9 +77,12 @@ class LoadPoint:
         shared: dict[str, Any] = {
             name: value / replicas for name in names if (value := getattr(self, name)) is not None
         }
-        return replace(self, **shared) if replicas > 1 else self
+        # Which replica served which request is not known, so the rows cannot be replayed on one.
+        return replace(self, **shared, requests={}) if replicas > 1 else self
 
     def flat(self) -> dict[str, Any]:
         """As `inspect` and the API show it."""
-        own = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in ("latency_s", "details")}
+        own = {
+            f.name: getattr(self, f.name) for f in fields(self) if f.name not in ("latency_s", "details", "requests")
+        }
         return own | dict.fromkeys(ALWAYS_SHOWN) | {f"{k}_s": v for k, v in self.latency_s.items()} | self.details

@@ -8,13 +8,13 @@ from telemetry.readers.billing import formats as billing
 from telemetry.readers.document import Document, NotResultsError
 from telemetry.readers.records import Parsed, ReadOptions
 
-# Tables come first: they are recognised by their header alone, so a huge log is never parsed whole.
+# Tools' files and tables come first: they are recognised by their start, so a huge log is never parsed whole.
 READERS: dict[str, Callable[[Document, ReadOptions], Parsed | None]] = {
+    **formats.READERS,
     **billing.READERS,
     "request tables and traces (timestamp, input_tokens, output_tokens)": requests.read,
     "load-point tables (input_tokens, output_tokens, and rate or concurrency)": load_points.read,
     "demand tables (timestamp, value)": demand.read,
-    **formats.READERS,
     "lm-evaluation-harness": quality.read_harness,
     "score tables (task, score)": quality.read_table,
     **exposition.READERS,

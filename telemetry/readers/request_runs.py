@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from telemetry.calc.histogram import Floats
-from telemetry.calc.load_points import STATISTICS, LoadPoint
+from telemetry.calc.load_points import MAX_REQUESTS, REQUEST_COLUMNS, STATISTICS, LoadPoint
 from telemetry.calc.requests import is_completed, latencies
+from telemetry.readers.benchmarks.values import stated
 from telemetry.readers.document import Document
 
 
@@ -41,9 +42,29 @@ def _point(name: str, run: pd.DataFrame) -> LoadPoint:
         mean_output_tokens=_known(done["output_tokens"].mean()),
         output_tokens_per_s=float(done["output_tokens"].sum()) / duration_s if duration_s else None,
         duration_s=duration_s,
+        arrivals=_arrivals(run["time_s"].to_numpy()) if run["offered_rate"].max() > 0 else None,
         latency_s={k: v for metric, values in latencies(run).items() for k, v in statistics(metric, values).items()},
-        details={"run": name},
+        requests=_requests(done, run["time_s"].min()),
+        details=stated(
+            run=name,
+            input_tokens_std=_known(done["input_tokens"].std()),
+            output_tokens_std=_known(done["output_tokens"].std()),
+            sending_s=_known(run["time_s"].max() - run["time_s"].min()),
+        ),
     )
+
+
+def _requests(done: pd.DataFrame, start_s: float) -> dict[str, list[float | None]]:
+    rows = done.assign(arrival_s=done["time_s"] - start_s).sort_values("arrival_s", kind="stable")[:MAX_REQUESTS]
+    return {name: [_known(value) for value in rows[name]] for name in REQUEST_COLUMNS}
+
+
+def _arrivals(times_s: Floats) -> str | None:
+    """Poisson gaps vary as much as their mean, and even ones hardly at all."""
+    gaps = np.diff(np.sort(times_s))
+    if len(gaps) < 4 or not gaps.mean():
+        return None
+    return "even" if gaps.std() < 0.35 * gaps.mean() else "poisson"
 
 
 def _known(value: float) -> float | None:

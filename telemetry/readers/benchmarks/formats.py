@@ -1,8 +1,51 @@
-"""The load-testing tools that are known, in the order in which they are tried."""
+"""The load-testing tools that are known, in the order in which they are tried.
 
-from telemetry.readers.benchmarks import inference_perf, vllm
+Each reader looks at the start of a file before it parses any more, so a huge log costs them nothing.
+"""
 
-READERS = {
+from collections.abc import Callable
+from functools import partial
+
+from telemetry.readers.benchmarks import (
+    aiperf,
+    guidellm,
+    guidellm_csv,
+    inference_perf,
+    inferencex,
+    llama_cpp,
+    llm_d,
+    mlperf,
+    spare_cores,
+    vllm,
+)
+from telemetry.readers.benchmarks.gaps import point_warnings
+from telemetry.readers.document import Document
+from telemetry.readers.records import Benchmark, ReadOptions
+
+Reader = Callable[[Document, ReadOptions], Benchmark | None]
+TOOLS: dict[str, Reader] = {
+    "MLPerf summaries": mlperf.read,
+    "GuideLLM JSON": guidellm.read,
     "inference-perf": inference_perf.read,
-    "vllm bench serve": vllm.read,
+    "llm-d reports": llm_d.read,
+    "SGLang bench_serving": vllm.read_sglang,
+    "vLLM bench serve": vllm.read,
+    "vLLM and SGLang console output": vllm.read_console,
+    "InferenceX": inferencex.read,
+    "AIPerf and GenAI-Perf JSON": aiperf.read,
+    "AIPerf request records": aiperf.read_requests,
+    "llama-bench": llama_cpp.read,
+    "llama-batched-bench": llama_cpp.read_batched,
+    "Spare Cores": spare_cores.read,
+    "AIPerf and GenAI-Perf CSV": aiperf.read_csv,
+    "GuideLLM CSV": guidellm_csv.read,
 }
+
+
+def _read(reader: Reader, document: Document, options: ReadOptions) -> Benchmark | None:
+    if benchmark := reader(document, options):
+        benchmark.warnings += point_warnings(benchmark.points)
+    return benchmark
+
+
+READERS: dict[str, Reader] = {name: partial(_read, reader) for name, reader in TOOLS.items()}

@@ -3,7 +3,7 @@
 from typing import Any
 
 from telemetry.calc.load_points import LoadPoint
-from telemetry.readers.benchmarks.values import at, latency_statistics, number, ratio
+from telemetry.readers.benchmarks.values import at, first, latencies, number, objects_with, ratio, stated
 from telemetry.readers.document import Document
 from telemetry.readers.records import Benchmark, ReadOptions
 
@@ -16,10 +16,12 @@ METRIC_KEYS = {
 
 
 def read(document: Document, options: ReadOptions) -> Benchmark | None:
-    points = [_point(stage) for stage in document.objects if {"load_summary", "successes"} <= stage.keys()]
-    if not points:
+    # Its Prometheus reports have the same two keys, with nothing under the first.
+    stages = [stage for stage in objects_with(document, "load_summary", "successes") if stage["load_summary"]]
+    if not stages:
         return None
-    blended = any(point.offered_rate is None and point.offered_concurrency is None for point in points)
+    points = [_point(stage) for stage in stages]
+    blended = not all(point.has_load for point in points)
     warnings = ["This summary blends all stages, so it is not a point on the curve."] if blended else []
     return Benchmark(format="inference-perf", points=points, warnings=warnings)
 
@@ -28,21 +30,31 @@ def _point(stage: dict[str, Any]) -> LoadPoint:
     load, successes = stage["load_summary"], stage["successes"]
     concurrency, completed = number(load, "concurrency"), number(successes, "count")
     achieved = number(successes, "throughput", "requests_per_sec") if completed != 0 else 0
+    prompts = at(successes, "prompt_len") or at(successes, "prompt_tokens")
+    answers = at(successes, "output_len") or at(successes, "output_tokens")
     return LoadPoint(
         offered_rate=None if concurrency else number(load, "requested_rate"),
         offered_concurrency=concurrency,
         request_rate_achieved=achieved,
         completed=completed,
         failed=number(stage, "failures", "count"),
-        mean_input_tokens=number(successes, "prompt_len", "mean") or number(successes, "prompt_tokens", "mean"),
-        mean_output_tokens=number(successes, "output_len", "mean"),
+        mean_input_tokens=number(prompts, "mean"),
+        mean_output_tokens=number(answers, "mean"),
         output_tokens_per_s=number(successes, "throughput", "output_tokens_per_sec"),
         duration_s=ratio(completed, achieved),
-        latency_s={
-            name: value
-            for metric, key in METRIC_KEYS.items()
-            for name, value in latency_statistics(metric, at(successes, "latency", key), 1).items()
+        latency_s=latencies({metric: at(successes, "latency", key) for metric, key in METRIC_KEYS.items()}, 1),
+        details={
+            "sent_rate": number(load, "achieved_rate"),  # what the tool calls achieved includes failures
+            **stated(
+                client_delay_s=first(*(number(load, "schedule_delay", name) for name in ("median", "p50", "mean"))),
+                input_tokens_std=_spread(prompts),
+                output_tokens_std=_spread(answers),
+            ),
         },
-        # The tool's "achieved_rate" is what it sent, failures included.
-        details={"sent_rate": number(load, "achieved_rate")},
     )
+
+
+def _spread(lengths: Any) -> float | None:
+    """The standard deviation of a normal distribution with the same p10 and p90."""
+    low, high = number(lengths, "p10"), number(lengths, "p90")
+    return None if low is None or high is None else max(0, high - low) / 2.563
