@@ -147,7 +147,7 @@ def _lengths(traffic: Traffic, profiles: list[Profile]) -> tuple[float, float] |
 def _api_option(offer: Offer, day: date, mean: float | None, lengths: tuple[float, float] | None) -> Option:
     if lengths is None:
         return Option(offer.name, None, "api", None, "Request lengths are unknown. State the class's typical tokens.")
-    curve = Metered(prices.per_request(offer, day, *lengths))
+    curve = Metered(prices.terms_of(offer, day).per_request(*lengths))
     reason = "Unverified: there is no evidence of this API's latency."
     return Option(
         offer.name,

@@ -1,26 +1,55 @@
-"""What an offer costs on a given day."""
+"""What an offer costs on a given day, in the installation's currency."""
 
+from dataclasses import fields, replace
 from datetime import date
 from decimal import Decimal
 
-from planning.cost.calc.breakeven import MONTH_HOURS, cents
-from telemetry.fleet.models import Offer
+from capacity.errors import InputError
+from capacity.models import Installation
+from planning.cost.calc.full_cost import Terms
+from planning.cost.calc.money import MONTH_HOURS, ZERO, cents, exact
+from telemetry.fleet.models import Offer, Price, Profile
+
+NOT_MONEY = ("life_months", "cost_of_capital", "spares", "watts", "host_watts", "pue")
+SUNK = ("purchase", "chassis", "resale", "electrical_work")
+
+
+def terms_of(offer: Offer, day: date, gpu_watts: float | None = None) -> Terms:
+    """`gpu_watts` is the measured draw of one machine's GPUs, which stands in for the stated power."""
+    terms = _terms_when_new(offer, day)
+    if gpu_watts is not None:
+        terms = replace(terms, watts=exact(gpu_watts) + terms.host_watts)
+    return replace(terms, **dict.fromkeys(SUNK, ZERO)) if offer.already_owned else terms
 
 
 def per_machine_month(offer: Offer, day: date) -> Decimal:
     """Not rounded."""
-    price = offer.price_on(day)
-    power = price.line("watts") / 1000 * (price.line("pue") or 1) * price.line("per_kwh")
-    purchase = price.line("purchase") / price.life_months if price.life_months else 0
-    return (price.line("per_hour") + power) * MONTH_HOURS + purchase + price.line("per_month")
+    return terms_of(offer, day).machine_month
 
 
 def machine_month(offer: Offer, day: date, machines: int = 1) -> Decimal:
-    """What that many machines cost for a planned month, to the cent."""
-    return cents(per_machine_month(offer, day) * machines)
+    """What that many machines cost for a planned month, to the cent. Any beyond those on hand must be bought."""
+    bought = max(0, machines - offer.machines) if offer.already_owned and offer.machines is not None else 0
+    beyond = _terms_when_new(offer, day).machine_month * bought if bought else ZERO
+    return cents(per_machine_month(offer, day) * (machines - bought) + beyond)
 
 
-def per_request(offer: Offer, day: date, input_tokens: float, output_tokens: float) -> Decimal:
+def replica_hour(offer: Offer, profile: Profile, day: date) -> Decimal:
+    """One replica's share of its machine for an hour. Not rounded."""
+    return per_machine_month(offer, day) / MONTH_HOURS / exact(profile.replicas_per_machine)
+
+
+def _terms_when_new(offer: Offer, day: date) -> Terms:
     price = offer.price_on(day)
-    tokens = {"per_million_input": input_tokens, "per_million_output": output_tokens}
-    return sum((price.line(name) * Decimal(repr(amount)) for name, amount in tokens.items()), Decimal()) / 1_000_000
+    rate = _exchange_rate(offer, price)
+    stated = {field.name: value for field in fields(Terms) if (value := getattr(price, field.name)) is not None}
+    terms = Terms(**{name: Decimal(value) * (1 if name in NOT_MONEY else rate) for name, value in stated.items()})
+    return replace(terms, chassis=ZERO, space_per_month=ZERO) if offer.card_only else terms
+
+
+def _exchange_rate(offer: Offer, price: Price) -> Decimal:
+    if not price.currency or price.currency == (own := Installation.current().currency):
+        return Decimal(1)
+    if not price.exchange_rate:  # the installation's currency has changed since
+        raise InputError(f"offer {offer.name!r}: exchange_rate: state what 1 {price.currency} is in {own}.")
+    return Decimal(price.exchange_rate)
