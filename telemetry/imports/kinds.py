@@ -15,9 +15,10 @@ from capacity.results import plain
 from telemetry.calc import demand
 from telemetry.calc.requests import COLUMNS
 from telemetry.calc.windows import DAY_S, DEMAND, REQUESTS
-from telemetry.fleet.models import Profile, Workload
+from telemetry.fleet.models import Workload
 from telemetry.imports.batch import Batch, FileResult
 from telemetry.models import StoredPoint, Upload
+from telemetry.readers.benchmarks.gaps import benchmark_warnings
 from telemetry.readers.records import Benchmark, DemandTable, Parsed, RequestLog
 from telemetry.traffic.blocks import blocks_of, demand_rows, frames, request_rows, write_block
 
@@ -30,12 +31,10 @@ def store(parsed: Parsed, upload: Upload, batch: Batch, result: FileResult) -> N
 
 @store.register
 def _benchmark(parsed: Benchmark, upload: Upload, batch: Batch, result: FileResult) -> None:
-    given = batch.destination.profile_name
-    names = dict.fromkeys(point.profile or "" for point in parsed.points)
-    # A file of one profile goes where it is told to, whatever it calls that profile.
-    profiles: dict[str, Profile] = {
-        name: batch.profile(result, "" if given and len(names) == 1 else name) for name in names
-    }
+    profiles = batch.profiles(result, [point.profile or "" for point in parsed.points])
+    for name, profile in profiles.items():
+        points = [point for point in parsed.points if (point.profile or "") == name]
+        result.warnings += benchmark_warnings(points, profile.name, profile.devices, bool(batch.destination.replicas))
     seen = StoredPoint.objects.filter(profile__in=profiles.values())
     known = set(seen.values_list("profile_id", "digest"))
     rows = []
@@ -43,7 +42,7 @@ def _benchmark(parsed: Benchmark, upload: Upload, batch: Batch, result: FileResu
         profile = profiles[point.profile or ""]
         # The digest is of the point as the file gives it, so importing it again with other --replicas corrects it.
         digest = hashlib.sha256(json.dumps(plain(replace(point, profile=None)), sort_keys=True).encode()).hexdigest()
-        values = plain(point.per_replica(batch.destination.replicas or 1))
+        values = plain(point.per_replica(batch.destination.replicas or point.replicas))
         if (profile.pk, digest) not in known:
             result.added += 1
         elif (last := seen.filter(profile=profile, digest=digest).last()) and last.values != values:

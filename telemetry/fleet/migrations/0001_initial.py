@@ -152,6 +152,7 @@ class Migration(migrations.Migration):
                 ('archived', models.BooleanField(default=False, help_text='Leaves it out of plans and lists, and keeps its history.')),
                 ('owner', models.CharField(blank=True, max_length=100)),
                 ('kind', models.CharField(blank=True, choices=[('interactive', 'Interactive: a person waits'), ('batch', 'Batch: it has a deadline')], default='interactive', max_length=16)),
+                ('starts_at', models.TimeField(blank=True, help_text="When a day's work is released. Midnight if empty.", null=True, verbose_name='batch starts at')),
                 ('unit', models.CharField(blank=True, choices=[('request', 'Request'), ('image', 'Image'), ('audio_second', 'Second of audio'), ('sample', 'Training sample')], default='request', max_length=16)),
                 ('priority', models.FloatField(blank=True, default=0, help_text='The higher goes first.')),
                 ('shares', models.JSONField(blank=True, default=dict)),

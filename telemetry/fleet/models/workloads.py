@@ -27,6 +27,9 @@ class Workload(Named):
         default="interactive",
         blank=True,
     )
+    starts_at = models.TimeField(
+        "batch starts at", null=True, blank=True, help_text="When a day's work is released. Midnight if empty."
+    )
     unit = models.CharField(max_length=16, choices=UNITS, default="request", blank=True)
     priority = models.FloatField(default=0, blank=True, help_text="The higher goes first.")
     pool = models.ManyToManyField(Pool, blank=True, related_name="workloads", verbose_name="pools")
