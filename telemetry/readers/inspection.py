@@ -14,6 +14,7 @@ from capacity.times import moment_at
 from telemetry.calc.load_points import LoadPoint
 from telemetry.calc.percentiles import QUANTILES
 from telemetry.calc.quality import Score
+from telemetry.readers.billing import records as billing
 from telemetry.readers.bundles import Source, read_all
 from telemetry.readers.records import Benchmark, DemandTable, Parsed, QualityResults, ReadOptions, RequestLog
 
@@ -51,6 +52,10 @@ def inspect(name: str, parsed: Parsed) -> Described:
 def describe(parsed: Parsed) -> Described:
     """The JSON keys of its kind, and a section whose answer says how much the file holds."""
     raise TypeError(type(parsed))
+
+
+describe.register(billing.Bill, billing.describe_bill)
+describe.register(billing.PriceTable, billing.describe_prices)
 
 
 @describe.register

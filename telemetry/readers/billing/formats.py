@@ -1,5 +1,9 @@
 """Invoices and price tables, in the order in which they are tried."""
 
-from typing import Any
+from telemetry.readers.billing import costs, focus, price_tables
 
-READERS: dict[str, Any] = {}
+READERS = {
+    "FOCUS billing exports": focus.read,
+    "cost tables (month, amount, currency)": costs.read,
+    "price tables": price_tables.read,
+}

@@ -1,0 +1,1 @@
+"""Invoice rows. No Django."""

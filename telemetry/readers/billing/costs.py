@@ -1,0 +1,84 @@
+"""Loadline's own Costs table: month, amount, currency, and optionally pool, gpu_hours and type."""
+
+import re
+from collections.abc import Collection
+from decimal import Decimal
+
+import pandas as pd
+
+from capacity.display.units import plural
+from telemetry.billing.calc.charges import ACTUAL, BUDGET, PLAIN_ACCOUNT, UNKNOWN_CURRENCY, Charges
+from telemetry.readers import columns
+from telemetry.readers.billing.cells import Amounts, any_table, currencies, months, text, times_s, with_date_order
+from telemetry.readers.billing.records import Bill
+from telemetry.readers.document import Document
+from telemetry.readers.records import ReadOptions
+from telemetry.readers.table import Table
+
+MAX_ROWS = 1_000_000
+MAX_MONTHS = 600
+IN_HEADER = ("usd", "eur", "gbp")
+AMOUNT = ["amount", "cost", "costs", "spend", "total_cost"]
+NAMES = {
+    "month": ["period", "billing_month", "invoice_month", "billing_period", "year_month"],
+    "date": ["invoice_date", "start_time"],
+    "amount": [*AMOUNT[1:], "amount_value", *(f"{name}_{code}" for name in AMOUNT for code in IN_HEADER)],
+    "currency": ["currency_code", "ccy", "amount_currency", "billing_currency"],
+    "pool": ["pool_name"],
+    "gpu_hours": ["device_hours", "gpu_hrs"],
+    "type": ["kind", "cost_type"],
+    "input_tokens": columns.INPUT_TOKENS,
+}
+TYPES = {"": ACTUAL, "actual": ACTUAL, "actuals": ACTUAL, "budget": BUDGET, "budgeted": BUDGET}
+
+
+def read(document: Document, options: ReadOptions) -> Bill | None:
+    table = any_table(document, NAMES, _is_costs)
+    if table is None:
+        return None
+    rows, when = table.whole(MAX_ROWS), "month" if "month" in table else "date"
+    is_total = rows[when].str.fullmatch(r"(?i)(grand |sub)?(total|sum)s?:?")
+    is_total |= text(rows, "pool").str.fullmatch(r"(?i)(grand |sub)?totals?:?")
+    if (rows := rows[~is_total]).empty:
+        raise document.refuse("there are only totals under the header.", table.header_line)
+    frame = _charges(table, rows, when, options)
+    if frame["month"].nunique() > MAX_MONTHS:
+        raise document.refuse(f"a Costs table can have at most {MAX_MONTHS} months.")
+    charges = Charges()
+    charges.add(frame)
+    warnings = [f"{plural(is_total.sum(), 'row')} of totals left out."] if is_total.any() else []
+    if (frame["currency"] == UNKNOWN_CURRENCY).any():
+        warnings.append("Some rows name no currency. On import the installation's is assumed.")
+    return Bill(format="Costs table", charges=charges, pools=sorted(set(frame["pool"]) - {""}), warnings=warnings)
+
+
+def _is_costs(found: Collection[str]) -> bool:
+    is_dated = "month" in found or ("date" in found and "currency" in found)
+    return is_dated and "amount" in found and "input_tokens" not in found
+
+
+def _charges(table: Table, rows: pd.DataFrame, when: str, options: ReadOptions) -> pd.DataFrame:
+    amounts = Amounts(table, rows, ["amount", "gpu_hours"], options)
+    amount = amounts.read(rows["amount"])
+    if amount.isna().any():
+        raise table.refuse(rows["amount"], amount.isna(), "is not an amount.")
+    kinds = text(rows, "type").str.lower().map(TYPES)
+    if kinds.isna().any():
+        raise table.refuse(rows["type"], kinds.isna(), "is neither actual nor budget.")
+    if (negative := (kinds == BUDGET) & (amount < 0)).any():
+        raise table.refuse(rows["amount"], negative, "is negative, and a budget cannot be.")
+    in_header = re.search(rf"({'|'.join(IN_HEADER)})\W*$", table.label("amount").lower())
+    codes = currencies(table, rows, ["amount"], in_header[1].upper() if in_header else "")
+    return pd.DataFrame(
+        {
+            "month": months(times_s(table, rows[when], with_date_order(options, rows[when]))),
+            "account": PLAIN_ACCOUNT,
+            "type": kinds,
+            "currency": codes.replace("", UNKNOWN_CURRENCY),
+            "pool": text(rows, "pool"),
+            "devices": "1",
+            "billed": amount,
+            "effective": amount,
+            "hours": amounts.read(text(rows, "gpu_hours"), blank=Decimal(), signed=False),
+        }
+    )
