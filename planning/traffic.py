@@ -1,17 +1,25 @@
 """A class's recent traffic, as sizing and costing need it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import date
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
+from datetime import date, timedelta
 
 import numpy as np
+from django.db.models import F, Window
+from django.db.models.functions import RowNumber
 
-from capacity.display.units import number
+from capacity.display.units import number, plural
+from capacity.models import Installation
+from capacity.times import midnight_s, moment_at
+from planning.forecast.calc.paths import MAX_DAYS
+from planning.forecast.models import Exclusion
+from telemetry.calc.histogram import Floats
 from telemetry.calc.rollups import DayDemand
 from telemetry.calc.targets import Targets
 from telemetry.calc.windows import DAY_S
 from telemetry.fleet.models import Pool, Workload
-from telemetry.traffic.read import daily_demand
+from telemetry.models import DailyDemand, Hour
 
 RECENT_DAYS = 28
 DEFAULT_PEAK_TO_MEAN = 2.5  # public chat and API traces give 2.5 and 6.8
@@ -24,7 +32,7 @@ class Traffic:
     workload: Workload
     as_of: date
     targets: Targets
-    days: list[DayDemand]  # up to two years, oldest first
+    days: list[DayDemand]  # up to two years, oldest first, without those that are excluded
     mean_per_s: float | None
     peak_per_s: float | None  # the busiest hour times the burst ratio
     burst_ratio: float
@@ -63,8 +71,41 @@ class Mix:
 
 
 def traffic_of(workload: Workload, as_of: date) -> Traffic:
-    days = daily_demand(workload, as_of)
-    recent, notes = days[-RECENT_DAYS:], []
+    return traffic_of_each([workload], as_of)[0]
+
+
+def traffic_of_each(workloads: Iterable[Workload], as_of: date) -> list[Traffic]:
+    """In two queries, if the classes' `target_sets` are prefetched."""
+    workloads = list(workloads)
+    days: dict[int, list[DayDemand]] = {workload.pk: [] for workload in workloads}
+    rows = DailyDemand.objects.filter(workload__in=list(days), day__lt=as_of)
+    rows = rows.alias(age=Window(RowNumber(), partition_by=F("workload"), order_by="-day")).filter(age__lte=MAX_DAYS)
+    for workload_id, *values in rows.order_by("day").values_list("workload", *(f.name for f in fields(DayDemand))):
+        days[workload_id].append(DayDemand(*values))
+    exclusions = list(Exclusion.objects.filter(first_day__lt=as_of))
+    return [_traffic(workload, as_of, days[workload.pk], exclusions) for workload in workloads]
+
+
+def hourly_shapes(workloads: Iterable[Workload], as_of: date) -> dict[Workload, Floats]:
+    """Demand in each local hour over the day's mean, in the last four weeks. Left out if an hour was never seen."""
+    zone, by_id = Installation.current().zone, {workload.pk: workload for workload in workloads}
+    first_s, end_s = midnight_s(as_of - timedelta(days=RECENT_DAYS), zone), midnight_s(as_of, zone)
+    rows = Hour.objects.filter(workload__in=list(by_id), start_s__gte=first_s, start_s__lt=end_s, arrived__isnull=False)
+    sums: dict[int, Floats] = defaultdict(lambda: np.zeros((2, 24)))
+    for workload_id, start_s, arrived, counted_s in rows.values_list(
+        "workload", "start_s", "arrived", F("observed_s") + F("estimated_s")
+    ):
+        sums[workload_id][:, moment_at(start_s).astimezone(zone).hour] += arrived, counted_s
+    rates = {pk: arrived / seen_s for pk, (arrived, seen_s) in sums.items() if seen_s.all() and arrived.any()}
+    return {by_id[pk]: rate / rate.mean() for pk, rate in rates.items()}
+
+
+def _traffic(workload: Workload, as_of: date, stored: list[DayDemand], exclusions: list[Exclusion]) -> Traffic:
+    days = stored
+    for left_out in (each for each in exclusions if each.workload_id in (None, workload.pk)):
+        days = [day for day in days if not left_out.first_day <= day.day <= left_out.last_day]
+    recent, excluded = days[-RECENT_DAYS:], len(stored) - len(days)
+    notes = [f"{plural(excluded, 'day is', 'days are')} excluded from {workload}'s history."] if excluded else []
     peak_to_mean, peak_note = _peak_to_mean(workload, days)
     burst_ratio, burst_note = _burst_ratio(workload, recent)
     counted_s = sum(day.counted_s for day in recent)

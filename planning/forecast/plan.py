@@ -1,146 +1,107 @@
-"""The plan: for each pool, demand against supply, and the day by which to order."""
+"""The plan: every pool and class under one scenario, and the machines that the fleet needs."""
 
-from datetime import date, timedelta
-from typing import Any
-
-import numpy as np
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import date
 
 from capacity.display.units import listed
 from capacity.errors import InputError
 from capacity.models import Installation
 from capacity.stored import stored
-from capacity.times import add_months
-from planning.cost.prices import machine_month
-from planning.forecast.calc.paths import cases
-from planning.forecast.calc.results import FleetCase, FleetMonth, OfferPlan, Plan, PoolPlan, WeeklyPeaks
-from planning.forecast.calc.sizing import Supply, month_starts, size, whole
-from planning.forecast.outlook import Outlook, outlook
-from planning.performance.rates import replica_rate
-from planning.traffic import Mix, Traffic, traffic_of
-from telemetry.calc.histogram import Floats
-from telemetry.fleet.models import Offer, Pool, Workload
+from planning.forecast.bridges import bridges
+from planning.forecast.calc.calendar import Span
+from planning.forecast.calc.paths import cases, per_month
+from planning.forecast.calc.projection import project
+from planning.forecast.calc.results import ClassPlan, FleetCase, FleetMonth, OfferPlan, Plan, PoolPlan
+from planning.forecast.calc.sizing import whole
+from planning.forecast.models import Scenario
+from planning.forecast.outlook import LENGTH_KINDS, Outlook
+from planning.forecast.planner import Planner, assumptions_of, pool_mix
+from planning.forecast.pool_plan import cost_of, plan_pool, position_of
+from planning.forecast.wording import sentence
+from telemetry.fleet.models import Offer, Pool
+
+__all__ = ["MAX_MONTHS", "current_plan", "order_by_at", "plan_fleet", "plan_key", "pool_mix"]
 
 MAX_MONTHS = 18
-PROVISIONAL_REACH = timedelta(days=92)
 
 
-def current_plan(as_of: date | None = None, months: int = 12) -> Plan:
-    day = as_of or Installation.current().today()
-    return stored(f"plan:{day}:{months}", Plan, lambda: make_plan(day, months))
+def plan_key(as_of: date, months: int, scenario: Scenario | None) -> str:
+    return f"plan:{months}:{scenario.pk if scenario else 'record'}:{as_of}"
 
 
-def make_plan(as_of: date, months: int = 12) -> Plan:
-    """Uses only the data before `as_of`."""
+def current_plan(as_of: date | None = None, months: int = 12, scenario: Scenario | None = None) -> Plan:
+    """Under the plan of record, unless another scenario is given. Uses only the data before `as_of`."""
     if not 1 <= months <= MAX_MONTHS:
         raise InputError(f"months: {months} is not between 1 and {MAX_MONTHS}.")
-    workloads = list(Workload.active().prefetch_related("target_sets", "pool", "source"))
-    traffic = [traffic_of(workload, as_of) for workload in workloads]
-    pools = list(Pool.active().select_related("profile__hardware", "offer"))
-    plans = {pool: _plan_pool(pool, traffic, as_of, months) for pool in pools}
-    offers = dict.fromkeys(pool.offer for pool in pools if pool.offer)
-    fleet = [
-        _plan_offer(offer, {p: plan for p, plan in plans.items() if p.offer == offer}, as_of, months)
-        for offer in offers
-    ]
-
-    warnings = [] if pools else ["There are no pools yet. Add one to the set-up."]
-    if unplaced := [workload.name for workload in workloads if not workload.pool.all()]:
-        warnings.append(f"Not planned, for want of a pool: {listed(unplaced)}.")
-    if unsized := [plan.name for plan in plans.values() if not plan.is_sized]:
-        warnings.append(f"Could not be sized, and counted at today's size in totals: {listed(unsized)}.")
-    if unpriced := [pool.name for pool in pools if not pool.offer]:
-        warnings.append(f"Not in the fleet's totals, for want of an offer: {listed(unpriced)}.")
-    return Plan(as_of, Installation.current().currency, list(plans.values()), fleet, warnings)
+    day = as_of or Installation.current().today()
+    return stored(plan_key(day, months, scenario), Plan, lambda: _plan(day, months, scenario or Scenario.of_record()))
 
 
-def pool_mix(pool: Pool, traffic: list[Traffic]) -> tuple[Mix, list[str]]:
-    """The pool's classes with their shares, and what had to be assumed."""
-    parts, notes = [], []
-    for own in (each for each in traffic if pool in each.workload.pool.all()):
-        workload = own.workload
-        pools = [other for other in workload.pool.all() if not other.archived]
-        stated = {other: workload.shares.get(str(other.pk)) for other in pools}
-        weights = {other: other.most_replicas or 1 for other in pools} if None in stated.values() else stated
-        if len(pools) > 1 and weights is not stated:
-            notes.append(f"{workload} is split between its pools by their replicas. State its shares to change that.")
-        parts.append((own, weights[pool] / (sum(weights.values()) or 1)))
-    return Mix(parts, pool), notes
+def order_by_at(pool: Pool, factors: Sequence[float], as_of: date | None = None, months: int = 12) -> list[date | None]:
+    """The pool's order-by date if its replica rate were multiplied by each factor."""
+    assumptions = assumptions_of(Scenario.of_record())
+    planner = Planner.for_pool(pool, as_of or Installation.current().today(), assumptions)
+    position = position_of(planner, pool, assumptions, months)
+    per_s = position.load.rate.per_s or 0
+    return [position.order_by(per_s * factor) if factor > 0 else None for factor in factors]
 
 
-def _plan_pool(pool: Pool, traffic: list[Traffic], as_of: date, months: int) -> PoolPlan:
-    mix, assumptions = pool_mix(pool, traffic)
-    rate = replica_rate(pool.profile, mix)
-    supply = Supply(pool.most_replicas, pool.reserve, rate.per_s)
-    days = (add_months(as_of, months) - as_of).days
-    outlooks = [(outlook(own, days), share * own.burst_ratio) for own, share in mix.parts]
-    known = [each.paths * weight for each, weight in outlooks if each.paths is not None]
-    paths = np.sum(known, axis=0) if known and len(known) == len(outlooks) else None
-    sized = size(paths, as_of, months, supply)
+def plan_fleet(plans: Mapping[Pool, PoolPlan], horizon: Span) -> list[OfferPlan]:
+    offers = dict.fromkeys(pool.offer for pool in plans if pool.offer)
+    return [_plan_offer(offer, {p: plan for p, plan in plans.items() if p.offer == offer}, horizon) for offer in offers]
 
-    provisional, lead_days = any(each.provisional for each, _ in outlooks), pool.offer.lead_days if pool.offer else 0
-    warnings = [*filter(None, [rate.reason]), *rate.warnings, *(text for each, _ in outlooks for text in each.warnings)]
-    assumptions += [*rate.assumptions, *(text for own, _ in mix.parts for text in own.assumptions)]
-    assumptions += [text for each, _ in outlooks for text in each.assumptions]
-    passes = sized["high"].passes_firm_on
-    if passes and provisional and passes > as_of + PROVISIONAL_REACH:
-        passes = None
-        warnings.append(
-            "No order-by date is given: a provisional forecast supports no purchase more than three months ahead."
-        )
-    if not mix.parts:
-        warnings.append("No class uses this pool.")
-    if not pool.reserve:
-        warnings.append("This pool has no reserve, so it survives no failure.")
-    if not pool.offer:
-        assumptions.append("The pool has no offer, so its lead time is taken as 0.")
 
-    weights = [(own.mean_per_s or 1e-9) * share for own, share in mix.parts]
-    return PoolPlan(
-        name=pool.name,
-        classes=[own.workload.name for own, _ in mix.parts],
-        offer=pool.offer.name if pool.offer else None,
-        lead_days=lead_days,
-        replicas=supply.replicas,
-        reserve=supply.reserve,
-        replica_rate=rate.per_s,
-        replica_rate_range=rate.range,
-        at_least=rate.at_least,
-        basis=rate.basis,
-        limit_rate=supply.limit_rate,
-        firm_rate=supply.firm_rate,
-        limited_by=rate.limited_by,
-        burst_ratio=float(np.average([own.burst_ratio for own, _ in mix.parts], weights=weights))
-        if any(weights)
-        else None,
-        provisional=provisional,
-        order_by=passes - timedelta(days=lead_days) if passes else None,
-        normal=sized["normal"],
-        high=sized["high"],
-        weekly=_weekly(outlooks, paths, as_of),
-        assumptions=assumptions,
-        warnings=warnings,
+def _plan(as_of: date, months: int, scenario: Scenario | None) -> Plan:
+    planner, assumptions, horizon = Planner(as_of), assumptions_of(scenario), Span.of_months(as_of, months)
+    currency = Installation.current().currency
+    plans = {pool: plan_pool(planner, pool, assumptions, months) for pool in planner.pools}
+    return Plan(
+        as_of=as_of,
+        currency=currency,
+        pools=[replace(plan, bridges=bridges(planner, pool, plans, currency)) for pool, plan in plans.items()],
+        fleet=plan_fleet(plans, horizon),
+        warnings=_warnings(planner, plans),
+        scenario=scenario.name if scenario else None,
+        growth_plan=[f"{sentence(each)} {each.owner}: {each.reason}" for each in assumptions],
+        classes=[_plan_class(planner.outlook(traffic, assumptions), horizon) for traffic in planner.traffic],
     )
 
 
-def _weekly(outlooks: list[tuple[Outlook, float]], paths: Floats | None, as_of: date) -> WeeklyPeaks:
-    def peak(week: date) -> float | None:
-        days = [week + timedelta(days=offset) for offset in range(7)]
-        whole_days = [day for day in days if outlooks and all(day in each.history for each, _ in outlooks)]
-        return max((sum(each.history[day] * weight for each, weight in outlooks) for day in whole_days), default=None)
-
-    actual = {week: peak(week) for week in (as_of - timedelta(weeks=back) for back in range(56, 0, -1))}
-    past = [week for week in actual if any(value is not None for day, value in actual.items() if day <= week)]
-    coming: dict[str, Any] = {}
-    if paths is not None and (weeks := paths.shape[1] // 7):
-        coming = {
-            case: values.tolist()
-            for case, values in cases(paths[:, : weeks * 7].reshape(-1, weeks, 7).max(axis=2)).items()
-        }
-        coming["coming"] = [as_of + timedelta(weeks=week) for week in range(weeks)]
-    return WeeklyPeaks(past, [actual[week] for week in past], **coming)
+def _warnings(planner: Planner, plans: Mapping[Pool, PoolPlan]) -> list[str]:
+    warnings = [] if plans else ["There are no pools yet. Add one to the set-up."]
+    placed = {name for plan in plans.values() for name in plan.classes}
+    if unplaced := [each.workload.name for each in planner.traffic if each.workload.name not in placed]:
+        warnings.append(f"Not planned, for want of a pool: {listed(unplaced)}.")
+    if unsized := [plan.name for plan in plans.values() if not plan.is_sized]:
+        warnings.append(f"Could not be sized, and counted at today's size in totals: {listed(unsized)}.")
+    if unpriced := [pool.name for pool in plans if not pool.offer]:
+        warnings.append(f"Not in the fleet's totals, for want of an offer: {listed(unpriced)}.")
+    return warnings
 
 
-def _plan_offer(offer: Offer, plans: dict[Pool, PoolPlan], as_of: date, months: int) -> OfferPlan:
+def _plan_class(outlook: Outlook, horizon: Span) -> ClassPlan:
+    traffic, inputs, last = outlook.traffic, outlook.inputs, {}
+    if inputs:
+        last_month = project(inputs, horizon)[:, horizon.month_firsts[-1] :].max(axis=1)
+        last = {case: float(peak) * traffic.burst_ratio for case, peak in cases(last_month).items()}
+    input_drift, output_drift = (per_month(outlook.drift_per_week.get(tokens, 0)) for tokens in LENGTH_KINDS)
+    return ClassPlan(
+        name=traffic.workload.name,
+        basis=None if inputs is None else "history" if inputs.peaks_per_s else "stated",
+        provisional=outlook.is_provisional,
+        history_days=len(outlook.history),
+        growth_per_month=outlook.growth_per_month,
+        input_drift_per_month=input_drift,
+        output_drift_per_month=output_drift,
+        peak_rate=traffic.peak_per_s,
+        normal_peak_rate=last.get("normal"),
+        high_peak_rate=last.get("high"),
+        warnings=outlook.warnings,
+    )
+
+
+def _plan_offer(offer: Offer, plans: Mapping[Pool, PoolPlan], horizon: Span) -> OfferPlan:
     """Machines are bought whole, and the total rounds once."""
 
     def nodes(replicas: list[int]) -> int:
@@ -154,11 +115,10 @@ def _plan_offer(offer: Offer, plans: dict[Pool, PoolPlan], as_of: date, months: 
         needed = nodes(
             [getattr(p, case).months[at].replicas_needed if p.is_sized else p.replicas for p in plans.values()]
         )
-        return FleetMonth(f"{start:%Y-%m}", needed, machine_month(offer, max(start, as_of), needed))
+        return FleetMonth(f"{start:%Y-%m}", needed, cost_of(offer, max(start, horizon.start), needed))
 
     normal, high = (
-        FleetCase([month(case, at, start) for at, start in enumerate(month_starts(as_of, months))])
-        for case in ("normal", "high")
+        FleetCase([month(case, at, start) for at, start in enumerate(horizon.months)]) for case in ("normal", "high")
     )
     unsized = [plan.name for plan in plans.values() if not plan.is_sized]
     return OfferPlan(offer.name, nodes([plan.replicas for plan in plans.values()]), normal, high, unsized)

@@ -1,8 +1,10 @@
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
+from django_htmx.http import HttpResponseClientRefresh
 
 from capacity.display.blocks import Link, Section
+from capacity.jobs.models import Job
 from capacity.web.pages import page
 from planning.forecast import present
 from planning.forecast.calc.results import Plan
@@ -37,3 +39,10 @@ def pool_page(request: HttpRequest, pk: int) -> HttpResponse:
 
 def _filters(plan: Plan) -> PlanForm:
     return PlanForm(initial={"as_of": plan.as_of, "months": len(plan.pools[0].high.months)})
+
+
+def refreshed(request: HttpRequest, pk: int) -> HttpResponse:
+    """Reloads the page that asks, once its job has ended."""
+    if Job.objects.filter(pk=pk, finished_at=None).exists():
+        return HttpResponse(status=204)
+    return HttpResponseClientRefresh()

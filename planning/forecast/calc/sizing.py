@@ -1,67 +1,91 @@
-"""From paths of a pool's peak rate to replicas and dates."""
+"""From paths of a pool's peak rate to replicas, dates and orders."""
 
 import math
-from dataclasses import dataclass
-from datetime import date, timedelta
+from dataclasses import dataclass, replace
+from datetime import date
 
 import numpy as np
 
-from capacity.times import add_months
-from planning.forecast.calc.paths import cases
-from planning.forecast.calc.results import PoolCase, PoolMonth
+from planning.forecast.calc.calendar import Span
+from planning.forecast.calc.paths import PATHS, cases
 from telemetry.calc.histogram import Floats
+
+SLACK = 1e-9  # forgives the last bit of a float
+
+
+def whole(amount: float) -> int:
+    return math.ceil(amount - SLACK)
+
+
+@dataclass(frozen=True)
+class Step:
+    """Machines to add or to release on a day."""
+
+    on: date
+    machines: int
+    replicas: int
 
 
 @dataclass(frozen=True)
 class Supply:
-    replicas: int
+    span: Span
+    replicas: Floats  # on each day, with what arrives and retires
     reserve: int
-    replica_rate: float | None
+    replica_rate: float
+    per_machine: float
 
-    @property
-    def limit_rate(self) -> float | None:
-        return None if self.replica_rate is None else self.replicas * self.replica_rate
+    def needed(self, peak_rate: float) -> int:
+        return whole(peak_rate / self.replica_rate) + self.reserve
 
-    @property
-    def firm_rate(self) -> float | None:
-        return None if self.replica_rate is None else max(0, self.replicas - self.reserve) * self.replica_rate
+    def at_rate(self, replica_rate: float) -> "Supply":
+        return replace(self, replica_rate=replica_rate)
 
-    def needed(self, peak_rate: float) -> int | None:
-        return whole(peak_rate / self.replica_rate) + self.reserve if self.replica_rate else None
+    def shortfall(self, peaks: Floats) -> dict[str, Floats]:
+        """By case and day: the most replicas that the pool has been short of so far, its reserve included."""
+        short = peaks / self.replica_rate + (self.reserve - self.replicas)
+        return cases(np.maximum.accumulate(short, axis=1))
 
+    def passes_firm_on(self, shortfall: Floats) -> date | None:
+        return self.span.first_where(shortfall > SLACK)
 
-def whole(amount: float) -> int:
-    """Rounded up, forgiving the last bit of a float."""
-    return math.ceil(amount - 1e-9)
+    def fails_on(self, shortfall: Floats) -> date | None:
+        return self.span.first_where(shortfall > self.reserve + SLACK)
 
+    def purchases(self, shortfall: Floats) -> list[Step]:
+        """At most one a month. It arrives on the first day that it is needed, and lasts until the month ends."""
+        steps, bought = [], 0
+        for month_end in [*self.span.month_firsts[1:], self.span.days]:
+            if on := self.span.first_where(shortfall[:month_end] > bought + SLACK):
+                machines = whole(whole(shortfall[month_end - 1] - bought) / self.per_machine)
+                steps.append(Step(on, machines, round(machines * self.per_machine)))
+                bought += steps[-1].replicas
+        return steps
 
-def month_starts(as_of: date, months: int) -> list[date]:
-    return [add_months(as_of, offset) for offset in range(months)]
+    def releases(self, needed_by_month: list[int], not_before: date | None) -> list[Step]:
+        """Whole machines that no later month needs."""
+        surplus = self.replicas - np.array(needed_by_month)[self.span.month_of_day]
+        lasting = np.minimum.accumulate(surplus[::-1])[::-1]
+        steps, released = [], 0
+        for day, spare in zip(self.span.dates, lasting.tolist(), strict=True):
+            machines = math.floor(math.floor(spare - released) / self.per_machine + SLACK)
+            if machines > 0 and day >= (not_before or day):
+                steps.append(Step(day, machines, round(machines * self.per_machine)))
+                released += steps[-1].replicas
+        return steps
 
+    def risk_margin(self, peaks: Floats, days: int) -> float | None:
+        """The firm rate over the high case's peak, less 1, on the tightest of the first `days`."""
+        firm = np.maximum(self.replicas[:days] - self.reserve, 0) * self.replica_rate
+        use = float(cases((peaks[:, :days] / np.maximum(firm, 1e-300)).max(axis=1))["high"])
+        return 1 / use - 1 if use > 0 else None
 
-def size(paths: Floats | None, as_of: date, months: int, supply: Supply) -> dict[str, PoolCase]:
-    """`paths` runs from `as_of` to the end of the last month. Peaks are taken on each path, and then each case."""
-    starts = month_starts(as_of, months)
-    if paths is None:
-        unknown = PoolCase(None, None, [PoolMonth(f"{start:%Y-%m}", None, None) for start in starts])
-        return {"normal": unknown, "high": unknown}
-    monthly = cases(np.maximum.reduceat(paths, [max(0, (start - as_of).days) for start in starts], axis=1))
-    running = cases(np.maximum.accumulate(paths, axis=1))
-
-    def passes(case: str, rate: float | None) -> date | None:
-        if rate is None or not supply.replica_rate:
-            return None
-        over = np.flatnonzero(running[case] > rate)
-        return as_of + timedelta(days=int(over[0])) if len(over) else None
-
-    return {
-        case: PoolCase(
-            passes(case, supply.firm_rate),
-            passes(case, supply.limit_rate),
-            [
-                PoolMonth(f"{start:%Y-%m}", peak, supply.needed(peak))
-                for start, peak in zip(starts, monthly[case].tolist(), strict=True)
-            ],
+    def chance_short(self, peaks: Floats, days: int, rate_range: tuple[float, float] | None) -> float:
+        """The share of paths that pass the firm rate in the first `days`. Each has a replica rate of its own."""
+        low, high = rate_range or (self.replica_rate, self.replica_rate)
+        rates = np.interp(
+            np.random.default_rng(2026).random(PATHS),
+            [0.05, 0.5, 0.95],
+            [min(low, self.replica_rate), self.replica_rate, max(high, self.replica_rate)],
         )
-        for case in ("normal", "high")
-    }
+        firm = np.maximum(self.replicas[:days] - self.reserve, 0) * rates[:, None]
+        return float((peaks[:, :days] > firm * (1 + SLACK)).any(axis=1).mean())

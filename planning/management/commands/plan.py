@@ -16,5 +16,5 @@ class Command(LoadlineCommand):
 
     def run(self, **options: Any) -> Output:
         plan = current_plan(parse_date(options["as_of"], "--as-of") if options["as_of"] else None, options["months"])
-        pools = [present.pool_section(pool, plan.as_of, title=pool.name) for pool in plan.pools]
+        pools = [present.pool_section(pool, plan.as_of, pool.name, plan.currency) for pool in plan.pools]
         return Output(plan, [present.plan_section(plan, {}), *pools])

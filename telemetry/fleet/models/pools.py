@@ -26,6 +26,12 @@ class Pool(Named):
     max_replicas = models.PositiveIntegerField(
         "most replicas", null=True, blank=True, validators=between(1, 10**6), help_text="Only for an autoscaled pool."
     )
+    protected_replicas = models.PositiveIntegerField(
+        default=0,
+        blank=True,
+        validators=between(0, 10**6),
+        help_text="Kept for interactive work even when it is quiet, and never lent to batch work.",
+    )
     region = models.CharField(max_length=100, blank=True)
     use_modelled_rate = models.BooleanField(
         default=False, help_text="Plans on the model's replica rate even where a load test gives a measured one."

@@ -1,0 +1,150 @@
+"""Everything that a plan is made from, read once so that several scenarios can be planned from it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
+
+import numpy as np
+
+from planning.forecast.calc import growth
+from planning.forecast.calc.calendar import Span
+from planning.forecast.calc.demand import Demand
+from planning.forecast.models import Assumption, Scenario, SupplyChange, TrainingGoal
+from planning.forecast.outlook import Outlook, outlook
+from planning.traffic import Mix, Traffic, hourly_shapes, traffic_of_each
+from telemetry.calc.histogram import Floats
+from telemetry.fleet.models import Offer, Pool, Workload
+
+JOINING_SHARE = 1e-6  # a class that is to move in brings its targets to the mix, and no weight yet
+
+
+@dataclass(frozen=True)
+class Member:
+    """A class in a pool."""
+
+    outlook: Outlook
+    share: float  # of the class's demand, today
+    pool: Pool
+
+    @property
+    def workload(self) -> Workload:
+        return self.outlook.traffic.workload
+
+    @property
+    def is_batch(self) -> bool:
+        workload = self.workload
+        return workload.kind == "batch" or workload.unit == "sample" or bool(self.outlook.traffic.targets.deadline)
+
+    def demand(self, span: Span) -> Demand | None:
+        """The part that comes to this pool."""
+        if (whole := self.outlook.demand(span)) is None:
+            return None
+        share: Floats | float = self.share
+        if moves := [change for change in self.outlook.changes if change.kind == growth.MOVE]:
+            share = growth.pool_share(self.share, self.pool.pk, moves, growth.positions(whole.peak_per_s, span), span)
+        elif share == 1:
+            return whole
+        return replace(whole, peak_per_s=whole.peak_per_s * share, mean_per_s=whole.mean_per_s * share)
+
+
+def mix_of(members: Sequence[Member], pool: Pool) -> Mix:
+    return Mix([(member.outlook.traffic, member.share or JOINING_SHARE) for member in members], pool)
+
+
+def assumptions_of(scenario: Scenario | None) -> list[Assumption]:
+    if scenario is None:
+        return []
+    current = scenario.assumptions.filter(workload__archived=False).exclude(to_pool__archived=True)
+    return list(current.select_related("workload", "to_pool"))
+
+
+def changes_to(workload: Workload, assumptions: Iterable[Assumption]) -> list[growth.Change]:
+    return [each.change for each in assumptions if each.workload_id == workload.pk]
+
+
+class Planner:
+    """Uses only the data before `as_of`."""
+
+    def __init__(self, as_of: date, workloads: Iterable[Workload] | None = None) -> None:
+        self.as_of = as_of
+        chosen = Workload.active() if workloads is None else Workload.active().filter(pk__in=[w.pk for w in workloads])
+        self.traffic = traffic_of_each(chosen.prefetch_related("target_sets", "pool", "source"), as_of)
+        self._outlooks: dict[tuple[int, tuple[growth.Change, ...]], Outlook] = {}
+
+    @classmethod
+    def for_pool(cls, pool: Pool, as_of: date, assumptions: Sequence[Assumption]) -> "Planner":
+        joining = [each.workload for each in assumptions if each.to_pool_id == pool.pk]
+        return cls(as_of, [*pool.workloads.all(), *joining])
+
+    def outlook(self, traffic: Traffic, assumptions: Sequence[Assumption]) -> Outlook:
+        key = traffic.workload.pk, tuple(changes_to(traffic.workload, assumptions))
+        if key not in self._outlooks:
+            self._outlooks[key] = outlook(traffic, key[1])
+        return self._outlooks[key]
+
+    def members(self, pool: Pool, assumptions: Sequence[Assumption]) -> tuple[list[Member], list[str]]:
+        """The classes that use the pool or will move to it, and what had to be assumed about their shares."""
+        mix, notes = pool_mix(pool, self.traffic)
+        shares = {traffic.workload.pk: share for traffic, share in mix.parts if share}
+        joining = {each.workload_id: 0.0 for each in assumptions if each.to_pool_id == pool.pk}
+        shares = joining | shares
+        mine = [traffic for traffic in self.traffic if traffic.workload.pk in shares]
+        return [Member(self.outlook(own, assumptions), shares[own.workload.pk], pool) for own in mine], notes
+
+    @cached_property
+    def pools(self) -> list[Pool]:
+        return list(Pool.active().select_related("profile__hardware", "offer").prefetch_related("offer__prices"))
+
+    @cached_property
+    def offers(self) -> list[Offer]:
+        return list(Offer.active().prefetch_related("prices"))
+
+    @cached_property
+    def supply(self) -> dict[int, list[SupplyChange]]:
+        by_pool = defaultdict(list)
+        for change in SupplyChange.pending():
+            by_pool[change.pool_id].append(change)
+        return by_pool
+
+    @cached_property
+    def goals(self) -> dict[int, TrainingGoal]:
+        return {goal.workload_id: goal for goal in TrainingGoal.objects.all()}
+
+    def replicas_by_day(self, pool: Pool, span: Span) -> Floats:
+        """A delivery whose day has passed is not counted on, and a retirement is."""
+        replicas = np.full(span.days, float(pool.most_replicas))
+        for change in self.supply[pool.pk]:
+            if change.on >= self.as_of or change.replicas < 0:
+                replicas[max(0, (change.on - span.start).days) :] += change.replicas
+        return np.maximum(replicas, 0)
+
+    def shape(self, members: Sequence[Member]) -> tuple[Floats, list[str]]:
+        """Their demand in each local hour over the sum of their busiest hours, and what had to be assumed."""
+        known = hourly_shapes([member.workload for member in members], self.as_of) if members else {}
+        by_hour, total, notes = np.zeros(24), 0.0, []
+        for member in members:
+            traffic = member.outlook.traffic
+            weight = (traffic.peak_per_s or 1e-9) * (member.share or JOINING_SHARE)
+            if member.workload in known:
+                by_hour += weight * known[member.workload] / known[member.workload].max()
+            else:
+                by_hour += weight / traffic.peak_to_mean
+                notes.append(f"{member.workload} has no hourly data, so batch work is fitted around its daily mean.")
+            total += weight
+        return by_hour / (total or 1), notes
+
+
+def pool_mix(pool: Pool, traffic: Sequence[Traffic]) -> tuple[Mix, list[str]]:
+    """The pool's classes with their shares, and what had to be assumed."""
+    parts, notes = [], []
+    for own in (each for each in traffic if pool in each.workload.pool.all()):
+        workload = own.workload
+        pools = [other for other in workload.pool.all() if not other.archived or other == pool]
+        stated = {other: workload.shares.get(str(other.pk)) for other in pools}
+        weights = {other: other.most_replicas or 1 for other in pools} if None in stated.values() else stated
+        if len(pools) > 1 and weights is not stated:
+            notes.append(f"{workload} is split between its pools by their replicas. State its shares to change that.")
+        parts.append((own, weights[pool] / (sum(weights.values()) or 1)))
+    return Mix(parts, pool), notes
