@@ -1,5 +1,6 @@
 from argparse import ArgumentParser
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
 
 from capacity.command import LoadlineCommand, Output
@@ -25,7 +26,7 @@ class Command(LoadlineCommand):
         if not 1 <= options["days"] <= MOST_DAYS:
             raise InputError(f"--days: {options['days']} is not between 1 and {MOST_DAYS}, which is 18 months.")
         reading, result = read_options(options), FileForecasts([], [])
-        for document, parsed in bundles.read_all(bundles.documents_at(options["files"]), reading, result.warnings):
+        for document, parsed in bundles.read_all(map(Path, options["files"]), reading, result.warnings):
             result.forecasts.extend(
                 forecast_file(document.name, parsed, reading.zone, options["days"], options["period"])
             )

@@ -133,6 +133,7 @@ class Migration(migrations.Migration):
                 ('maintenance', models.PositiveIntegerField(blank=True, default=0, help_text='Replicas out of service for planned work.', validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1000000)])),
                 ('min_replicas', models.PositiveIntegerField(blank=True, null=True, validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1000000)], verbose_name='fewest replicas')),
                 ('max_replicas', models.PositiveIntegerField(blank=True, help_text='Only for an autoscaled pool.', null=True, validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(1000000)], verbose_name='most replicas')),
+                ('protected_replicas', models.PositiveIntegerField(blank=True, default=0, help_text='Kept for interactive work even when it is quiet, and never lent to batch work.', validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1000000)])),
                 ('region', models.CharField(blank=True, max_length=100)),
                 ('use_modelled_rate', models.BooleanField(default=False, help_text="Plans on the model's replica rate even where a load test gives a measured one.")),
                 ('match', models.JSONField(blank=True, default=dict)),

@@ -1,0 +1,217 @@
+from datetime import date, timedelta
+from decimal import Decimal
+from math import ceil
+
+import pytest
+
+from capacity.errors import InputError
+from capacity.stored import inputs_changed
+from planning.forecast.demand import class_demand, pool_demand
+from planning.forecast.models import Exclusion
+from planning.forecast.plan import current_plan, order_by_at
+from planning.forecast.present import pool_answer
+from planning.forecast.supply import add_supply, cancel_supply, complete
+from telemetry.fleet.models import Pool, Workload
+from tests.forecast.fleet import TODAY, assume, history, peaks, pool, stated
+from tests.support.product import apply, loadline
+
+pytestmark = pytest.mark.usefixtures("fleet")
+MAY = date(2026, 5, 10)
+
+
+def test_stated_demand_is_sized_in_replicas_and_whole_machines():
+    stated(250)
+    plan = loadline("plan", "--as-of", TODAY, "--months", 2)
+    chat, offer = plan["pools"][0], plan["fleet"][0]
+    assert (chat["replica_rate"], chat["firm_rate"], chat["limit_rate"], chat["order_by"]) == (20, 300, 480, None)
+    assert [(m["month"], m["replicas_needed"]) for m in chat["high"]["months"]] == [("2026-03", 22), ("2026-04", 22)]
+    assert offer["high"]["months"][0] == {"month": "2026-03", "nodes_needed": 3, "monthly_cost": "120537.60"}
+    assert chat["risk_margin"] == pytest.approx(0.2)
+
+
+def test_each_case_passes_the_firm_rate_and_the_limit_on_its_own_day():
+    stated(250)
+    assume("users", MAY, 0.4, 1.0)
+    chat = pool()
+    assert (peaks(chat.normal)[1:3], peaks(chat.high)[1:3]) == ([250, 350], [250, 500])
+    assert (chat.normal.passes_firm_on, chat.normal.fails_on, chat.high.fails_on) == (MAY, None, MAY)
+    assert chat.order_by == MAY - timedelta(days=14)
+    (purchase,) = chat.purchases  # 25 + 9 replicas against 24
+    assert (purchase.needed_on, purchase.machines, purchase.monthly_cost) == (MAY, 2, Decimal("80358.40"))
+
+
+def test_a_late_order_says_how_late_and_what_can_bridge_the_gap():
+    apply("offers: [{name: spot, hardware: h100x8, per_hour: 10, lead_days: 1}]")
+    stated(250)
+    assume("users", TODAY + timedelta(days=4), 0.4)
+    chat = pool()
+    assert (chat.days_late, chat.risk_margin) == (10, pytest.approx(300 / 350 - 1))
+    assert chat.chance_short > 0.5
+    assert "10 days late" in pool_answer(chat, TODAY)[0]
+    reserve, spot, api = chat.bridges
+    assert ("Run on the reserve" in reserve, "1 machine on spot for $7,300.00" in spot, "hosted" in api) == (True,) * 3
+
+
+def test_supply_that_arrives_in_time_removes_the_order_and_is_counted_once():
+    stated(250)
+    assume("users", MAY, 0.4)
+    for _ in range(2):
+        delivery = add_supply(pool=Pool.named("chat"), replicas=8, on=MAY, reference="decision:1")
+    assert (pool().order_by, [m.replicas_held for m in pool().high.months[1:3]]) == (None, [24, 32])
+    complete(delivery)
+    assert (pool().replicas, pool().high.months[-1].replicas_held) == (32, 32)
+    with pytest.raises(InputError):
+        complete(delivery)
+
+
+def test_a_retirement_brings_the_date_forward_until_it_is_cancelled():
+    stated(250)
+    add_supply(pool=Pool.named("chat"), replicas=-8, on=MAY, reference="old")
+    assert pool().high.passes_firm_on == MAY
+    cancel_supply("old")
+    assert pool().high.passes_firm_on is None
+
+
+def test_an_overdue_delivery_is_not_counted_on():
+    stated(350)
+    add_supply(pool=Pool.named("chat"), replicas=8, on=TODAY - timedelta(days=1))
+    assert pool().high.passes_firm_on == TODAY
+    assert "were due on 28 Feb 2026" in " ".join(pool().warnings)
+
+
+def test_surplus_is_released_once_no_later_month_and_no_commitment_needs_it():
+    stated(250)
+    assume("retire", date(2026, 5, 1), 0.6)  # 5 + 9 replicas are left
+    assert [(r.on, r.machines) for r in pool().releases] == [(date(2026, 5, 1), 1)]
+    apply("offers: [{name: h100-rented, term_months: 12, ends_on: 2026-07-15}]")
+    assert [r.on for r in pool().releases] == [date(2026, 7, 15)]
+
+
+def test_bursty_traffic_is_sized_on_its_bursts():
+    history([50] * 100, burst=4)
+    chat = pool()
+    assert chat.burst_ratio == 4
+    assert 200 <= chat.normal.months[0].peak_rate < 220
+    assert all(m.replicas_needed == ceil(m.peak_rate / 20) + 9 for m in chat.normal.months + chat.high.months)
+
+
+def test_a_target_that_an_idle_replica_misses_is_offered_no_replicas():
+    apply("classes: [{name: chat, targets: [ttft p95 <= 1ms], effective: 2020-01-01}]")
+    stated(250)
+    chat = pool()
+    assert (chat.replica_rate, chat.high.months[0].replicas_needed, chat.purchases) == (0, None, [])
+    assert "More replicas will not help" in pool_answer(chat, TODAY)[0]
+
+
+def test_a_provisional_forecast_supports_no_distant_purchase_until_growth_is_stated():
+    history([110] * 14)
+    chat = pool(months=12)
+    assert chat.provisional
+    assert chat.high.passes_firm_on > TODAY + timedelta(days=92)
+    assert (chat.order_by, chat.purchases) == (None, [])
+    assume("growth", TODAY, 0.1)
+    assert pool(months=12).order_by > TODAY + timedelta(days=92)
+
+
+@pytest.mark.parametrize(
+    ("days", "age", "is_sized", "says"),
+    [(13, 0, False, "needs two weeks"), (20, 8, True, "runs on from there"), (20, 29, False, "there is no forecast")],
+)
+def test_short_or_old_history_is_named(days, age, is_sized, says):
+    history([100] * days, end=TODAY - timedelta(days=age))
+    assert pool().is_sized is is_sized
+    assert says in " ".join(pool().warnings)
+
+
+def test_data_from_the_as_of_day_on_is_not_used():
+    history([100] * 30)
+    before = pool()
+    history([900] * 5, end=TODAY + timedelta(days=5))
+    assert pool() == before
+
+
+def test_an_excluded_load_test_is_left_out_of_the_forecast():
+    history([100] * 100 + [900] * 5)
+    assert pool().normal.months[0].peak_rate > 400
+    Exclusion.objects.create(first_day=TODAY - timedelta(days=5), last_day=TODAY, reason="Load test")
+    inputs_changed()
+    assert pool().normal.months[0].peak_rate == pytest.approx(100, rel=0.1)
+
+
+def test_classes_in_a_pool_are_added_path_by_path():
+    apply("classes: [{name: weekend, pool: chat}]")
+    history([100, 100, 100, 100, 100, 10, 10] * 15)
+    history([10, 10, 10, 10, 10, 100, 100] * 15, "weekend")
+    assert pool().normal.months[0].peak_rate == pytest.approx(110, rel=0.1)  # their peaks add up to 200
+
+
+def test_an_idle_class_does_not_keep_its_pool_from_being_planned():
+    apply("classes: [{name: idle, pool: chat}]")
+    stated(250)
+    history([0] * 30, "idle")
+    assert peaks(pool().high)[0] == 250
+
+
+def test_pools_that_share_an_offer_round_their_machines_once():
+    apply("""
+pools: [{name: small, profile: gpu, offer: h100-rented, replicas: 2}]
+classes: [{name: small, pool: small, targets: [ttft p95 <= 1s]}]""")
+    stated(250)
+    stated(30, "small")
+    assert current_plan(TODAY, 1).fleet[0].high.months[0].nodes_needed == 3  # 22 + 2 replicas
+
+
+def test_a_move_takes_demand_from_one_pool_to_another():
+    apply("pools: [{name: new, profile: gpu, replicas: 8}]")
+    stated(250)
+    assume("move", date(2026, 5, 1), 0.8, to_pool=Pool.named("new"))
+    assert (peaks(pool().high)[1:3], peaks(pool("new").high)[1:3]) == ([250, 50], [0, 200])
+    assert pool("new").high.passes_firm_on == date(2026, 5, 1)
+
+
+def test_longer_contexts_use_capacity_at_a_flat_request_rate():
+    stated(250, input_tokens=1000, output_tokens=200)
+    assume("context", date(2026, 5, 1), 1.0)
+    april, may = pool().high.months[1:3]
+    assert (april.peak_rate, may.request_rate) == pytest.approx((250, 250))
+    assert 250 < may.peak_rate <= 510  # twice the input is at most twice the work
+    assert may.replicas_needed == ceil(may.peak_rate / 20) + 9
+
+
+def test_lengths_that_have_drifted_go_on_drifting():
+    history([100] * 140, input_tokens=[1000 * 1.01 ** ((day - 126) / 7) for day in range(140)])
+    lengths = class_demand(Workload.named("chat"), TODAY, 71).input_tokens
+    assert lengths["normal"][-1] == pytest.approx(1000 * 1.01**10, rel=0.02)
+    assert lengths["low"][-1] < lengths["normal"][-1] < lengths["high"][-1]
+
+
+def test_the_replica_rates_range_is_carried_to_replicas_and_dates():
+    stated(250)
+    assume("users", MAY, 0.4)
+    chat = pool()
+    assert chat.replica_rate_range == (20, 30)
+    assert chat.high.months[2].replicas_range == (12 + 9, 18 + 9)
+    assert chat.order_by_range == (chat.order_by, None)
+
+
+def test_the_order_by_date_follows_a_factor_on_the_replica_rate():
+    stated(250)
+    assume("users", MAY, 0.4)
+    lead = timedelta(days=14)
+    assert order_by_at(Pool.named("chat"), [0.5, 1, 1.2], TODAY) == [TODAY - lead, MAY - lead, None]
+
+
+def test_an_order_that_is_due_is_not_hidden_by_a_short_horizon():
+    apply("offers: [{name: h100-rented, lead_days: 90}]")
+    stated(250)
+    assume("users", MAY, 0.4)
+    assert pool(months=1).days_late == 20
+
+
+def test_costing_gets_mean_and_peak_demand_under_the_plan_of_record():
+    apply("classes: [{name: chat, expected_per_day: 864000, peak_to_mean: 3, burst_ratio: 2}]")
+    assume("users", date(2026, 4, 1), 1.0, 2.0)
+    demand = pool_demand(Pool.named("chat"), TODAY, 61)
+    assert demand.monthly("mean")["normal"] == pytest.approx([10, 20])
+    assert demand.monthly("peak")["high"] == pytest.approx([60, 180])
+    assert demand.reaches(150, "peak") == {"low": None, "normal": None, "high": date(2026, 4, 1)}
