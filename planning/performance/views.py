@@ -13,6 +13,10 @@ from planning.performance.rates import shape
 from telemetry.fleet.models import Profile
 
 
+def tabs() -> list[Link]:
+    return [Link("Service curves", reverse("curves")), Link("Sizing calculator", reverse("calculator"))]
+
+
 def curve_list(request: HttpRequest) -> HttpResponse:
     found = {profile: profile_curves(profile).curves for profile in Profile.active()}
     rows = [

@@ -23,6 +23,23 @@ class Profile(Named):
     kv_tokens = models.PositiveIntegerField(
         "KV cache (tokens)", null=True, blank=True, validators=between(1, 10**9), help_text="Estimated if empty."
     )
+    parameters_b = models.FloatField(
+        "parameters (billions)",
+        null=True,
+        blank=True,
+        validators=between(0.001, 10**5),
+        help_text="For estimates, if the model's name does not say. The calculator reads it from a config.json.",
+    )
+    active_parameters_b = models.FloatField(
+        "active parameters (billions)",
+        null=True,
+        blank=True,
+        validators=between(0.001, 10**5),
+        help_text="Those used for each token, in a mixture of experts.",
+    )
+    kv_kb_per_token = models.FloatField(
+        "KV cache (kB a token)", null=True, blank=True, validators=between(0.001, 10**5)
+    )
     settings = models.JSONField(default=dict, blank=True)
 
     @property

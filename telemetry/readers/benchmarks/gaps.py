@@ -11,7 +11,7 @@ SIZE = re.compile(r"(?<![a-z\d.])\d+(?:\.\d+)?b(?![a-z])")
 
 def points_of_model(file: str, points: list[LoadPoint], model: str) -> list[LoadPoint]:
     """A profile's share of a file that tests several models, whose curves must never be mixed."""
-    names = _said([point for point in points if point.has_load], "model")
+    names = _said(points, "model")
     if len(names) < 2:
         return points
     own = [name for name in names if name.lower() == model.lower()] or [n for n in names if _is_alike(n, model)]

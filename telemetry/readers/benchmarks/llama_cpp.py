@@ -33,10 +33,7 @@ BATCH_COLUMNS = {
     "speed_tg": "S_TG t/s",
     "t": "T s",
 }
-ONE_STREAM = (
-    "llama-bench times one stream without a server, so it gives no service curve. "
-    "The sizing calculator uses its speeds for the profile."
-)
+ONE_STREAM = "llama-bench times one stream without a server, so it gives step times but no service curve."
 
 
 def read(document: Document, options: ReadOptions) -> Benchmark | None:

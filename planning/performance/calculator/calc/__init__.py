@@ -1,0 +1,1 @@
+"""The calculator's arithmetic and its tables."""

@@ -1,0 +1,57 @@
+"""The calculator's answer as a section."""
+
+from capacity.display.blocks import Cell, Figure, Section, table
+from capacity.display.units import count, number, plural
+from planning.performance.calculator.calc.sizing import CalculatedSize, DeviceSizing
+
+COLUMNS = [
+    "Device",
+    ("Memory (GB)", "count"),
+    ("Devices", "count"),
+    ("In a replica", "count"),
+    ("Sessions a replica", "count"),
+    ("Tokens a second", "number"),
+    ("First token", "duration"),
+    "Result",
+]
+
+
+def size_section(result: CalculatedSize) -> Section:
+    model, best = result.model, result.options[0]
+    per_token_kb = model.kv_bytes(result.sessions.context_tokens) / result.sessions.context_tokens / 1000
+    figures = [
+        Figure(
+            "Weights", f"{number(result.weights_gb)} GB", f"{number(model.parameters_b)} billion in {result.precision}"
+        ),
+        Figure("Cache", f"{number(result.cache_gb)} GB", f"{number(per_token_kb)} kB a token"),
+        Figure("Sessions", count(result.sessions.count), f"of {count(result.sessions.context_tokens)} tokens"),
+    ]
+    return Section(
+        answer=_answer(result),
+        tone="" if best.feasible else "bad",
+        figures=figures,
+        blocks=[table("Devices needed", COLUMNS, map(_row, result.options), note="Speeds are for each session.")],
+        warnings=result.warnings,
+        method=result.assumptions,
+    )
+
+
+def _answer(result: CalculatedSize) -> str:
+    best, name = result.options[0], result.model.name
+    if not best.feasible:
+        return f"{name} {'fits in memory, but is too slow' if best.fits else 'does not fit in memory'}. {best.reason}"
+    needed_gb, pace = number(result.weights_gb + result.cache_gb), number(best.tokens_per_s or 0, 2)
+    return (
+        f"{name} needs {needed_gb} GB for {plural(result.sessions.count, 'session')}. "
+        f"{best.devices} x {best.device} is enough, at roughly {pace} tokens a second each."
+    )
+
+
+def _row(option: DeviceSizing) -> list[object]:
+    verdict = (
+        Cell("works", tone="good")
+        if option.feasible
+        else Cell("too slow" if option.fits else "does not fit", tone="bad", note=option.reason or "")
+    )
+    sizes = option.memory_gb, option.devices, option.devices_per_replica, option.sessions_per_replica
+    return [option.device, *sizes, option.tokens_per_s, option.first_token_s, verdict]
