@@ -1,27 +1,103 @@
-"""A profile's curves, judged by the targets of the classes that it serves."""
+"""Profiles' curves, judged by the targets of the classes that they serve."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from django.db.models import OuterRef, Subquery
 
 from capacity.models import Installation
+from capacity.results import load
 from planning.performance.calc.curves import Curve, curves_of
+from planning.performance.calc.flags import stale_flag
+from telemetry.calc.load_points import LoadPoint
 from telemetry.calc.targets import Targets, parse_targets
-from telemetry.fleet.models import Profile, Workload
-from telemetry.models import StoredPoint
+from telemetry.fleet.models import Pool, Profile, Workload
+from telemetry.models import Reading, StoredPoint
 
 
 @dataclass(frozen=True)
 class ProfileCurves:
     profile: str
     targets: Targets
+    classes: list[str]  # whose targets those are
     curves: list[Curve]
+    other_points: list[LoadPoint]  # on no curve: bursts, summaries, and tests of one phase
 
 
-def profile_curves(profile: Profile) -> ProfileCurves:
-    """A profile in no pool is judged by the classes of its model."""
-    today, workloads = Installation.current().today(), Workload.active().prefetch_related("target_sets")
-    served = workloads.filter(pool__profile=profile) or workloads.filter(pool__profile__model=profile.model)
-    lines = dict.fromkeys(
-        line for workload in served for line in workload.target_lines_on(today) if " by " not in line.lower()
-    )
-    targets = parse_targets(lines)
-    return ProfileCurves(profile.name, targets, curves_of(StoredPoint.of(profile), targets))
+@dataclass(frozen=True)
+class StaleBenchmark:
+    profile: str
+    tested: list[str]
+    running: list[str]
+    text: str
+
+
+def profile_curves(profile: Profile, workload: Workload | None = None) -> ProfileCurves:
+    return curves_by_profile([profile], workload)[0]
+
+
+def curves_by_profile(profiles: Sequence[Profile], workload: Workload | None = None) -> list[ProfileCurves]:
+    """By one class's targets, or else by those that each serves. One in no pool is judged by its model's classes."""
+    today, points, running = Installation.current().today(), _points(profiles), _running(profiles)
+    workloads = list(Workload.active().prefetch_related("target_sets", "pool__profile"))
+    serving = {each: [pool.profile for pool in each.pool.all()] for each in workloads}
+    results = []
+    for profile in profiles:
+        own = [each for each in workloads if profile in serving[each]]
+        alike = [each for each in workloads if any(other.model == profile.model for other in serving[each])]
+        served = [workload] if workload else own or alike
+        lines = dict.fromkeys(line for each in served for line in each.target_lines_on(today))
+        targets = parse_targets(line for line in lines if " by " not in line.lower())
+        curves = [_dated(curve, profile, running[profile.pk]) for curve in curves_of(points[profile.pk], targets)]
+        others = [point for point in points[profile.pk] if not point.has_load or not curves]
+        results.append(ProfileCurves(profile.name, targets, [each.name for each in served], curves, others))
+    return results
+
+
+def stale_benchmarks() -> list[StaleBenchmark]:
+    """The profiles with no load test on the release that they run."""
+    profiles = list(Profile.active())
+    points, running, found = _points(profiles), _running(profiles), []
+    for profile in profiles:
+        tested = _tested(points[profile.pk], profile)
+        is_stale = all(stale_flag([release], running[profile.pk]) for release in tested)
+        if is_stale and (flag := stale_flag(tested, running[profile.pk])):
+            text = f"The load test of {profile} is stale. {flag.text}"
+            found.append(StaleBenchmark(profile.name, tested, running[profile.pk], text))
+    return found
+
+
+def _dated(curve: Curve, profile: Profile, running: list[str]) -> Curve:
+    flag = stale_flag(_tested([judged.point for judged in curve.points], profile), running)
+    return replace(curve, flags=[flag, *curve.flags]) if flag else curve
+
+
+def _tested(points: list[LoadPoint], profile: Profile) -> list[str]:
+    return list(filter(None, dict.fromkeys(point.details.get("runtime") or profile.runtime for point in points)))
+
+
+def _points(profiles: Sequence[Profile]) -> dict[int, list[LoadPoint]]:
+    """As StoredPoint.of, for many profiles, and without their request rows."""
+    rows = StoredPoint.objects.filter(profile__in=profiles, upload__published=True).order_by("pk")
+    newest: dict[int, dict[str, Any]] = {profile.pk: {} for profile in profiles}
+    for profile_id, digest, values in rows.values_list("profile_id", "digest", "values"):
+        newest[profile_id][digest] = values | {"requests": {}}
+    return {pk: [load(LoadPoint, values) for values in own.values()] for pk, own in newest.items()}
+
+
+def _running(profiles: Sequence[Profile]) -> dict[int, list[str]]:
+    """The releases that production last reported for each profile, or else the one that the profile states."""
+    newest = Reading.objects.order_by("-start_s").values("labels")
+    pools = Pool.active().annotate(seen=Subquery(newest.filter(pool=OuterRef("pk"))[:1]))
+    workloads = Workload.active().annotate(seen=Subquery(newest.filter(workload=OuterRef("pk"))[:1]))
+    reports = list(pools.values_list("profile_id", "seen"))
+    by_class = defaultdict(list)
+    for name, profile_id, labels in workloads.values_list("name", "pool__profile_id", "seen"):
+        by_class[name].append((profile_id, labels))
+    reports += [own[0] for own in by_class.values() if len(dict(own)) == 1]  # or whose release it is cannot be told
+    seen: dict[int, set[str]] = defaultdict(set)
+    for profile_id, labels in reports:
+        seen[profile_id].update(filter(None, (labels or {}).get("release", "").split(", ")))
+    return {profile.pk: sorted(seen[profile.pk]) or list(filter(None, [profile.runtime])) for profile in profiles}

@@ -6,44 +6,69 @@ from django.urls import reverse
 
 from capacity.display.blocks import Cell, Link, Section, table
 from capacity.display.units import plural
-from capacity.web.pages import page
+from capacity.web.navigation import panels
+from capacity.web.pages import page, valid
 from planning.performance import present
-from planning.performance.profiles import profile_curves
-from planning.performance.rates import shape
+from planning.performance.forms import CurveForm, OverlayForm, asked_overlay
+from planning.performance.profiles import curves_by_profile, profile_curves
 from telemetry.fleet.models import Profile
 
 
 def tabs() -> list[Link]:
-    return [Link("Service curves", reverse("curves")), Link("Sizing calculator", reverse("calculator"))]
+    names = {"Service curves": "curves", "Side by side": "curve-overlay", "Sizing calculator": "calculator"}
+    return [Link(label, reverse(name)) for label, name in names.items()]
 
 
 def curve_list(request: HttpRequest) -> HttpResponse:
-    found = {profile: profile_curves(profile).curves for profile in Profile.active()}
-    rows = [
-        [Cell(profile.name, url=reverse("profile-curves", args=[profile.pk])), *described]
-        for profile, curves in found.items()
-        for described in [(shape(c.input_tokens, c.output_tokens), present.curve_answer(c)) for c in curves]
-        or [("", "No load test yet.")]
-    ]
-    answer = f"{sum(map(bool, found.values()))} of {plural(len(found), 'profile')} have a load test."
+    profiles = list(Profile.active())
+    results, rows = curves_by_profile(profiles), []
+    for profile, result in zip(profiles, results, strict=True):
+        link = Cell(profile.name, url=reverse("profile-curves", args=[profile.pk]))
+        rows += [
+            [link, present.curve_title(curve), present.curve_answer(curve), ", ".join(f.kind for f in curve.flags)]
+            for curve in result.curves
+        ] or [[link, "", "No run at a steady load." if result.other_points else "No load test yet.", ""]]
+    tested = sum(bool(result.curves) for result in results)
+    answer = f"{tested} of {plural(len(profiles), 'profile')} {'has' if tested == 1 else 'have'} a service curve."
     listing = table(
-        "Curves", ["Profile", "Requests", "Result"], rows, empty="Add a profile, then import its load test."
+        "Curves", ["Profile", "Requests", "Result", "Flags"], rows, empty="Add a profile, then import its load test."
     )
     links = [
         Link("Import a load test", reverse("imports")),
         Link("Add profile", reverse("setup-add", args=["profiles"])),
     ]
-    return page(request, "Service curves", [Section(answer=answer, blocks=[listing], links=links)])
+    return page(request, "Service curves", [Section(answer=answer, blocks=[listing], links=links)], tabs=tabs())
 
 
 def profile_detail(request: HttpRequest, pk: int) -> HttpResponse:
-    profile = get_object_or_404(Profile, pk=pk)
-    result = profile_curves(profile)
+    profile, form = get_object_or_404(Profile, pk=pk), CurveForm(request.GET)
+    sections = present.profile_sections(profile_curves(profile, valid(form)["class"]))
     upload = Link("Import a load test", f"{reverse('imports')}?{urlencode({'profile': profile.name})}")
-    sections = [present.curve_section(curve, result.targets) for curve in result.curves]
+    estimate = Link("Estimate without one", f"{reverse('calculator')}?{_calculator_query(profile)}")
     return page(
         request,
         profile.name,
-        sections or [Section(answer="This profile has no load test yet.", links=[upload])],
+        sections or [Section(answer="This profile has no load test yet.", links=[upload, estimate])],
         kicker="Service curves",
+        filters=form if sections else None,
+        actions=[upload] if sections else [],
+        panels=[panel for panel in panels("profiles", pk) if panel.url != request.path],
     )
+
+
+def overlay_page(request: HttpRequest) -> HttpResponse:
+    form = OverlayForm(request.GET)
+    section = present.overlay_section(asked_overlay(valid(form)))
+    return page(request, "Profiles side by side", [section], filters=form, tabs=tabs())
+
+
+def _calculator_query(profile: Profile) -> str:
+    hardware = profile.hardware
+    known = {
+        "model": profile.model,
+        "precision": profile.precision,
+        "device": hardware.device or f"{hardware.name} {hardware.kind}",
+        **{name: getattr(hardware, name) for name in ("memory_gb", "bandwidth_gb_s")},
+        **{name: getattr(profile, name) for name in ("parameters_b", "active_parameters_b", "kv_kb_per_token")},
+    }
+    return urlencode({name: value for name, value in known.items() if value})

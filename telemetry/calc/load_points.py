@@ -32,6 +32,22 @@ class LoadPoint:
     def latency(self, metric: str, statistic: str) -> float | None:
         return self.latency_s.get(f"{metric}_{statistic}")
 
+    def typical(self, metric: str) -> float | None:
+        """The mean, or else the median."""
+        mean = self.latency(metric, "mean")
+        return self.latency(metric, "p50") if mean is None else mean
+
+    @property
+    def decode_s(self) -> float | None:
+        """A typical request's time from its first token to its last."""
+        pace_s, tokens = self.typical("tpot"), self.output_tokens
+        return pace_s * max(0, tokens - 1) if pace_s and tokens else None
+
+    @property
+    def whole_s(self) -> float | None:
+        first_s, decode_s = self.typical("ttft"), self.decode_s
+        return self.typical("e2e") or (first_s + decode_s if first_s and decode_s is not None else None)
+
     @property
     def input_tokens(self) -> float | None:
         """The measured mean, or else the length that the test asked for."""

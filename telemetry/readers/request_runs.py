@@ -49,7 +49,7 @@ def _point(name: str, run: pd.DataFrame) -> LoadPoint:
             run=name,
             input_tokens_std=_known(done["input_tokens"].std()),
             output_tokens_std=_known(done["output_tokens"].std()),
-            sending_s=_known(run["time_s"].max() - run["time_s"].min()),
+            sent_share=_sent_share(run),
         ),
     )
 
@@ -57,6 +57,12 @@ def _point(name: str, run: pd.DataFrame) -> LoadPoint:
 def _requests(done: pd.DataFrame, start_s: float) -> dict[str, list[float | None]]:
     rows = done.assign(arrival_s=done["time_s"] - start_s).sort_values("arrival_s", kind="stable")[:MAX_REQUESTS]
     return {name: [_known(value) for value in rows[name]] for name in REQUEST_COLUMNS}
+
+
+def _sent_share(run: pd.DataFrame) -> float | None:
+    """The rate at which requests really arrived, over the rate that was asked for."""
+    expected = (run["time_s"].max() - run["time_s"].min()) * run["offered_rate"].max()
+    return float((len(run) - 1) / expected) if expected > 0 else None
 
 
 def _arrivals(times_s: Floats) -> str | None:
