@@ -1,5 +1,7 @@
-"""Pulling every source, a chunk at a time. A chunk and the cursor are committed together, so a sync can resume."""
+"""Pulling every source, newest first. A chunk and the progress are committed together, so a sync can resume."""
 
+import math
+import time
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -11,18 +13,24 @@ from capacity.jobs.leases import report
 from capacity.jobs.models import Job
 from capacity.stored import inputs_changed
 from capacity.times import moment_at
-from telemetry.calc.windows import DAY_S, HOUR_S, PROMETHEUS, WINDOW_S
-from telemetry.fleet.models import Pool, Source, Workload
-from telemetry.prometheus.calc import vllm
-from telemetry.prometheus.client import Client, SourceError
-from telemetry.prometheus.models import SyncState
-from telemetry.prometheus.pull import Chunk, pull
-from telemetry.traffic.store import replace_readings, replace_windows
+from telemetry.calc.windows import DAY_S, WINDOW_S
+from telemetry.fleet.models import Source, Workload
+from telemetry.prometheus.calc import spans
+from telemetry.prometheus.calc.outcome import Fleet, Outcome
+from telemetry.prometheus.calc.samples import Chunk
+from telemetry.prometheus.client import Client
+from telemetry.prometheus.connection import SourceError, TooLargeError
+from telemetry.prometheus.facts import Subject, warnings_of
+from telemetry.prometheus.groups import Group, groups
+from telemetry.prometheus.models import Gap
+from telemetry.prometheus.progress import Pace, Progress
+from telemetry.prometheus.pull import Pulled, is_quiet, pull
+from telemetry.prometheus.storing import is_history_cut, store
 
 LOCK = "sync"
-CHUNK_S = 6 * HOUR_S
-FIRST_SYNC_S = 15 * DAY_S  # Prometheus's default retention
-LAG_S = 120  # for scrapes that are still on their way
+LAG_S = 180  # for scrapes that are still on their way
+TURN_S = 240  # a scheduled sync then lets other work in, and the next one carries on
+QUIET_STEPS_S = (30 * DAY_S, 4 * DAY_S, DAY_S // 2)  # for passing over time in which a source has nothing
 
 
 @dataclass
@@ -30,7 +38,7 @@ class SourceResult:
     name: str
     from_: datetime
     to: datetime
-    windows: int = 0
+    windows: int = 0  # of its classes
     error: str | None = None
 
 
@@ -40,54 +48,142 @@ class Synced:
     warnings: list[str] = field(default_factory=list)
 
 
-def sync_job(job: Job, start_s: int | None = None, end_s: int | None = None) -> Synced:
-    result = Synced()
-    for source in Source.active():
-        if workloads := list(source.workloads.filter(archived=False)):
-            result.sources.append(_sync_source(job, source, workloads, start_s, end_s))
-        else:
-            result.warnings.append(f"No class reads from the source {source}.")
+def scheduled_job(job: Job) -> Synced:
+    return sync_job(job, most_s=TURN_S)
+
+
+def sync_job(job: Job, start_s: int | None = None, end_s: int | None = None, most_s: float = math.inf) -> Synced:
+    now_s, result, every = int(timezone.now().timestamp()), Synced(), groups()
+    latest_s = (now_s - LAG_S) // WINDOW_S * WINDOW_S
+    last_s = min(latest_s, -(-end_s // WINDOW_S) * WINDOW_S if end_s else latest_s)
+    for number, group in enumerate(every):
+        run = _Run(job, group, start_s and start_s // WINDOW_S * WINDOW_S, last_s, now_s)
+        run.pull_all(time.monotonic() + most_s / len(every), (number / len(every), 1 / len(every)))
+        result.sources += run.results.values()
+        result.warnings += run.warnings()
+    unread = Workload.active().filter(source=None).exclude(match={})
+    result.warnings += [f"The class {workload} has a match but no source, so it is not read." for workload in unread]
+    result.warnings += [] if every else ["There are no sources yet. Add one to the set-up."]
     return result
 
 
-def _sync_source(
-    job: Job, source: Source, workloads: list[Workload], start_s: int | None, end_s: int | None
-) -> SourceResult:
-    state, client = SyncState.objects.get_or_create(source=source)[0], Client(source)
-    latest_s = (int(timezone.now().timestamp()) - LAG_S) // WINDOW_S * WINDOW_S
-    end_s = min(latest_s, -(-end_s // WINDOW_S) * WINDOW_S if end_s else latest_s)
-    start_s = min(end_s, (start_s or state.until_s or end_s - FIRST_SYNC_S) // WINDOW_S * WINDOW_S)
-    result = SourceResult(source.name, moment_at(start_s), moment_at(end_s))
-    try:
-        for first_s in range(start_s, end_s, CHUNK_S):
-            last_s = min(first_s + CHUNK_S, end_s)
-            chunk = pull(client, first_s, last_s)
-            with transaction.atomic():
-                report(job, (last_s - start_s) / (end_s - start_s), f"{source}, to {moment_at(last_s):%d %b %H:%M} UTC")
-                result.windows += _store(source, workloads, chunk, first_s, last_s)
-                if state.until_s is None or first_s <= state.until_s < last_s:
-                    state.until_s = last_s
-                    state.save()
-    except SourceError as error:
-        result.error = str(error)
-    SyncState.objects.filter(pk=state.pk).update(error=result.error or "")
-    return result
+class _Run:
+    """One group's part of a sync. A source that fails is left out, and the others carry on."""
 
+    def __init__(self, job: Job, group: Group, start_s: int | None, end_s: int, now_s: int) -> None:
+        self.job, self.group, self.now_s, self.pace = job, group, now_s, Pace()
+        self.progress = {source: Progress(source, group.digest, start_s, end_s) for source in group.sources}
+        self.results = {
+            s: SourceResult(s.name, moment_at(p.start_s), moment_at(end_s)) for s, p in self.progress.items()
+        }
+        self.clients: dict[Source, Client] = {}
+        self.matched: set[Subject] = set()
+        self.total_s = 0
+        for source, progress in self.progress.items():
+            progress.state.save()
+            try:
+                (client := Client(source)).test()
+                self.clients[source] = client
+            except SourceError as error:
+                self.results[source].error = str(error)
 
-def _store(source: Source, workloads: list[Workload], chunk: Chunk, start_s: int, end_s: int) -> int:
-    """Where the source has nothing, as past its retention, what was stored stays."""
-    stored = 0
-    for workload in workloads:
-        own = chunk.matching([workload.match])
-        scraped = np.any([track.values for track in own.scrapes], axis=0)
-        if own.scrapes and (windows := list(vllm.windows_of(own.tracks, scraped, start_s))):
-            replace_windows(workload, PROMETHEUS, windows[0].start_s, end_s, windows, source)
-            replace_readings(workload, source, windows[0].start_s, end_s, vllm.states_of(own.tracks, start_s))
-            stored += len(windows)
-    for pool in Pool.active().filter(workloads__in=workloads).distinct():
-        own = chunk.matching([w.match | pool.match for w in pool.workloads.all() if w in workloads])
-        if states := list(vllm.states_of(own.tracks, start_s)):
-            replace_readings(pool, source, states[0].start_s, end_s, states)
-    if stored:
-        inputs_changed()
-    return stored
+    def pull_all(self, deadline: float, stretch: tuple[float, float]) -> None:
+        self.total_s = spans.length_s(self._left())
+        while (left := self._left()) and time.monotonic() < deadline:
+            first_s, end_s = left[-1]
+            done = max(0, 1 - spans.length_s(left) / self.total_s)
+            names = ", ".join(source.name for source in self.clients)
+            report(
+                self.job,
+                stretch[0] + stretch[1] * done,
+                f"Reading {names}, back from {moment_at(end_s):%d %b %H:%M} UTC.",
+            )
+            chunk = Chunk(max(first_s, end_s - self.pace.length_s), end_s)
+            try:
+                if not self._skip_quiet(first_s, end_s):
+                    self._pull(chunk)
+            except SourceError as error:
+                if not (isinstance(error, TooLargeError) and self.pace.shrink(chunk, error)):
+                    self.results[error.source].error, self.pace = str(error), Pace()
+                    del self.clients[error.source]
+        for source, progress in self.progress.items():
+            progress.finish(self.results[source].error or "")
+
+    def warnings(self) -> list[str]:
+        if not self.group.classes and not self.group.pools:
+            return [f"No class reads from the source {source}." for source in self.group.sources]
+        start_s, end_s = min(p.start_s for p in self.progress.values()), max(p.end_s for p in self.progress.values())
+        found = warnings_of(self.matched, start_s, end_s)
+        is_whole = self.total_s > 0 and len(self.clients) == len(self.progress)
+        unmatched = [workload for workload in self.group.classes if is_whole and workload not in self.matched]
+        return [
+            *(f"{subject}: {text}" for subject, texts in found.items() for text in texts),
+            *(f"No series matched the class {workload} in the time that was read." for workload in unmatched),
+        ]
+
+    def _left(self) -> spans.Spans:
+        is_wanted = self.group.classes or self.group.pools
+        return spans.union(*(self.progress[source].left for source in self.clients)) if is_wanted else []
+
+    def _skip_quiet(self, first_s: int, end_s: int) -> bool:
+        for step_s in (step_s for step_s in QUIET_STEPS_S if step_s <= end_s - first_s):
+            try:
+                if not all(is_quiet(client, end_s - step_s, end_s) for client in self.clients.values()):
+                    continue
+            except TooLargeError:
+                continue
+            self.pace.restart()
+            self._commit(Chunk(end_s - step_s, end_s), Pulled(), {})
+            return True
+        return False
+
+    def _pull(self, chunk: Chunk) -> None:
+        clients = list(self.clients.values())
+        before = sum(client.samples for client in clients)
+        wanted_from_s = {source.pk: progress.state.since_s or 0 for source, progress in self.progress.items()}
+        pulled = pull(clients, chunk, wanted_from_s, self.now_s)
+        self.pace.after(chunk, sum(client.samples for client in clients) - before)
+        if not pulled.processes and not pulled.measured:
+            self.pace.restart()
+        fleet = Fleet(chunk, pulled.processes, pulled.measured)
+        classes, pools = list(self.group.classes.values()), list(self.group.pools.values())
+        outcomes: dict[Subject, Outcome] = {w: fleet.of_class(spec, pools) for w, spec in self.group.classes.items()}
+        outcomes |= {pool: fleet.of_pool(spec, classes) for pool, spec in self.group.pools.items()}
+        self._commit(chunk, pulled, outcomes)
+
+    @transaction.atomic
+    def _commit(self, chunk: Chunk, pulled: Pulled, outcomes: dict[Subject, Outcome]) -> None:
+        for subject, outcome in outcomes.items():
+            if outcome.windows or outcome.states or outcome.seen:
+                self._store(subject, outcome, chunk, pulled)
+        Gap.objects.bulk_create(pulled.gaps)
+        for source, progress in self.progress.items():
+            if source not in self.clients:  # its share is missing from what has just been stored
+                progress.outdate(chunk.start_s, chunk.end_s)
+            else:
+                progress.advance(chunk)
+                progress.outdate(int(min([pulled.reaches_back_s, chunk.start_s])) // WINDOW_S * WINDOW_S, chunk.start_s)
+                if (newest_s := pulled.newest_s(source.pk, chunk)) and newest_s > (progress.state.newest_s or 0):
+                    progress.state.newest_s = newest_s
+            progress.state.save()
+        if self.matched.intersection(outcomes):
+            inputs_changed()
+
+    def _store(self, subject: Subject, outcome: Outcome, chunk: Chunk, pulled: Pulled) -> None:
+        """Without one of its sources, it is stored only where that never replaces a whole reading by a part."""
+        spec = self.group.classes[subject] if isinstance(subject, Workload) else self.group.pools[subject]
+        sources = [source for source in self.group.sources if source.pk in spec.selection.sources]
+        allowed = [(chunk.start_s, chunk.end_s)]
+        for failed in (source for source in sources if source not in self.clients):
+            allowed = spans.without(allowed, self.progress[failed].state.pulled)
+            seen = chunk.holding(np.array([each.start_s + 1.0 for each in [*outcome.windows, *outcome.states]]))
+            outcome.warn(f"The source {failed} could not be read, so the figures may be too low.", seen)
+        begins_s = min(pulled.begins_s.get(source.pk, math.inf) for source in sources)
+        if isinstance(subject, Workload) and chunk.start_s < begins_s <= chunk.end_s:
+            oldest_s = (math.ceil(begins_s / WINDOW_S) - 1) * WINDOW_S
+            if is_history_cut(subject, oldest_s):
+                allowed = spans.without(allowed, [(oldest_s, oldest_s + WINDOW_S)])
+        store(subject, sources[0], outcome, chunk, allowed)
+        self.matched.add(subject)
+        for source in (source for source in sources if source in self.clients):
+            self.results[source].windows += len(outcome.windows)

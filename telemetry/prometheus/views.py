@@ -23,7 +23,12 @@ def sources(request: HttpRequest) -> HttpResponse:
     known = {state.source_id: state for state in SyncState.objects.all()}
     states = {source: known.get(source.pk, SyncState()) for source in Source.active()}
     rows = [
-        [link(source), source.url, timezone.localtime(moment_at(state.until_s)) if state.until_s else None, state.error]
+        [
+            link(source),
+            source.url,
+            timezone.localtime(moment_at(state.newest_s)) if state.newest_s else None,
+            state.error,
+        ]
         for source, state in states.items()
     ]
     failing = [source.name for source, state in states.items() if state.error]

@@ -1,13 +1,24 @@
+import re
+from typing import Any
 from urllib.parse import urlsplit
 
 from django import forms
 
+from capacity.errors import InputError
+from telemetry.fleet.fields import PairsField
 from telemetry.fleet.forms.base import SetupForm
 from telemetry.fleet.models import Source
+from telemetry.prometheus.calc.own_metrics import own_runtime
 
 
 class SourceForm(SetupForm):
     role = "admin"
+
+    metrics = PairsField(
+        label="Your own metrics",
+        required=False,
+        help_text='Only for a runtime that is not known, one a line: completed = images_total{status="ok"}',
+    )
 
     class Meta(SetupForm.Meta):
         model = Source
@@ -23,4 +34,17 @@ class SourceForm(SetupForm):
             raise forms.ValidationError("Enter an address that starts with http:// or https://, with no query.")
         if parts.username or parts.password:
             raise forms.ValidationError("Leave credentials out of the address: they would be stored.")
-        return url
+        return re.sub(r"/(api/v1(/query(_range)?)?|graph)$", "", url) if parts.path else url
+
+    def clean_metrics(self) -> dict[str, str]:
+        try:
+            own_runtime(self.cleaned_data["metrics"])
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from None
+        return dict(self.cleaned_data["metrics"])
+
+    def check(self, data: dict[str, Any]) -> None:
+        if data["token_env"] and data["username"]:
+            self.add_error("token_env", "Use either a bearer token or a username, not both.")
+        if bool(data["username"]) != bool(data["password_env"]):
+            self.add_error("password_env", "Basic authentication needs both a username and a password variable.")

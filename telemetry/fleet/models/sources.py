@@ -1,9 +1,56 @@
+from django.core.validators import RegexValidator
 from django.db import models
 
-from telemetry.fleet.models.base import Named
+from telemetry.fleet.models.base import Named, between
+
+SECRET_PREFIX = "LOADLINE_SECRET_"
+IS_SECRET_NAME = RegexValidator(
+    rf"\A{SECRET_PREFIX}[A-Za-z0-9_]+\Z",
+    f"Enter the name of an environment variable that starts with {SECRET_PREFIX}, and not the secret itself.",
+)
+IS_HEADER_NAME = RegexValidator(r"\A[A-Za-z0-9-]+\Z", "Enter a header's name, such as X-Scope-OrgID.")
+IS_HEADER_VALUE = RegexValidator(r"\A[ -~]+\Z", "Use only printable ASCII characters.")
 
 
 class Source(Named):
+    """A Prometheus, or a server with its query API. It holds the names of its secrets, and never the secrets."""
+
     key = "sources"
 
-    url = models.CharField("address", max_length=500, help_text="Prometheus's address, such as http://127.0.0.1:9090.")
+    url = models.CharField(
+        "address",
+        max_length=500,
+        help_text="With any path prefix: http://127.0.0.1:9090, or https://mimir.example.com/prometheus.",
+    )
+    token_env = models.CharField(
+        "bearer token variable",
+        max_length=200,
+        blank=True,
+        validators=[IS_SECRET_NAME],
+        help_text=f"The environment variable that holds the token, such as {SECRET_PREFIX}PROD.",
+    )
+    username = models.CharField(max_length=200, blank=True, help_text="For basic authentication.")
+    password_env = models.CharField(
+        "password variable",
+        max_length=200,
+        blank=True,
+        validators=[IS_SECRET_NAME],
+        help_text="The environment variable that holds the password.",
+    )
+    tenant = models.CharField(
+        max_length=200, blank=True, validators=[IS_HEADER_VALUE], help_text="For Mimir or Thanos."
+    )
+    tenant_header = models.CharField(
+        max_length=100,
+        default="X-Scope-OrgID",
+        blank=True,
+        validators=[IS_HEADER_NAME],
+        help_text="Thanos uses THANOS-TENANT.",
+    )
+    ca_file = models.CharField(
+        "CA file", max_length=500, blank=True, help_text="The path of a PEM file, on every machine that runs Loadline."
+    )
+    timeout_s = models.PositiveIntegerField(
+        "timeout (seconds)", default=30, blank=True, validators=between(1, 600), help_text="For one query."
+    )
+    metrics = models.JSONField(default=dict, blank=True)  # see prometheus.calc.own_metrics

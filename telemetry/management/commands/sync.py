@@ -14,7 +14,9 @@ class Command(LoadlineCommand):
     help = "Pulls every source, resuming where it stopped."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--from", metavar="T", help="default: where the last sync stopped, or 15 days ago")
+        parser.add_argument(
+            "--from", metavar="T", help="default: where the last sync stopped, or as far back as the source goes"
+        )
         parser.add_argument("--to", metavar="T", help="default: now")
         parser.add_argument("--timezone", metavar="ZONE", help="for times without an offset")
 

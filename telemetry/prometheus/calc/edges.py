@@ -1,63 +1,235 @@
 """The window-edges method: exact increases from each series' last value in each window.
 
-PromQL's increase() extrapolates, and misses a restart whose counter overtakes its old value.
+PromQL's increase() extrapolates, loses what a new series is born with, and misses a restart whose counter overtakes
+its old value.
 """
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from telemetry.calc.histogram import Floats
-from telemetry.calc.windows import WINDOW_S
+from telemetry.calc.windows import HOUR_S, WINDOW_S
+from telemetry.prometheus.calc.life import Life
+from telemetry.prometheus.calc.names import Runtime
+from telemetry.prometheus.calc.samples import Chunk, Flags, Indices, Rows, Samples, earlier, side_by_side, window_end_s
+from telemetry.prometheus.calc.streams import rate_of
+
+SLOT_S = 5  # time is marked as seen in slots this long
 
 
 @dataclass(frozen=True)
-class Samples:
+class Track:
+    """One series, window by window: a counter's rise or a gauge's mean. NaN where it was not seen."""
+
     labels: dict[str, str]
-    times_s: Floats
     values: Floats
 
+
+@dataclass(frozen=True)
+class Buckets:
+    labels: dict[str, str]
+    edges: Floats  # a row of (low, high) for each bucket
+    counts: Floats  # a row for each bucket, and a column for each window
+
+
+@dataclass(frozen=True, eq=False)
+class Process:
+    """What one process did in each window of a chunk."""
+
+    runtime: Runtime
+    copies: list[tuple[int, dict[str, str]]]  # each source that sees it, with its target labels there
+    rises: dict[str, list[Track]]  # a gauge's is its change
+    buckets: dict[str, list[Buckets]]
+    gauges: dict[str, list[Track]]
+    seen: Flags  # a row of slots for each window
+    spread: Flags  # the slots that were not seen, but have their share of the work
+    active: Flags  # the windows that have a scrape, or such a share
+    refused: Flags
+    warnings: list[str]
+
     @property
-    def process(self) -> tuple[tuple[str, str], ...]:
-        return tuple((name, self.labels[name]) for name in ("job", "instance", "pod") if name in self.labels)
+    def labels(self) -> dict[str, str]:
+        return {name: value for _, labels in reversed(self.copies) for name, value in labels.items()}
 
 
 @dataclass(frozen=True)
-class Life:
-    """What one process's witness series shows."""
+class _Points:
+    """The scrapes at which every series of a process is known."""
 
-    scrapes_s: Floats
-    restarts_s: Floats  # the first scrape after each restart
-    is_new: bool  # it started within the time that was read, so its first values count in full
-
-
-def life_of(counter: Samples, start_time: Samples | None, read_from_s: int) -> Life:
-    restarts_s = counter.times_s[1:][np.diff(counter.values) < 0]
-    if start_time is None:
-        return Life(counter.times_s, restarts_s, False)
-    restarts_s = np.union1d(restarts_s, start_time.times_s[1:][np.abs(np.diff(start_time.values)) > 1])
-    return Life(np.union1d(counter.times_s, start_time.times_s), restarts_s, bool(start_time.values[0] >= read_from_s))
+    times_s: Floats
+    lives: Indices  # rises by one with each restart
+    work: Floats
+    shares: Floats  # how the rise at each point is shared between the windows
+    is_new: bool
 
 
-def window_of(times_s: Floats, start_s: int) -> np.ndarray:
-    """Windows hold (start, end]."""
-    return np.asarray(np.ceil((times_s - start_s) / WINDOW_S) - 1, dtype=int)
+def process_of(life: Life, chunk: Chunk) -> Process:
+    runtime, ignored = life.streams[0].runtime, {name for stream in life.streams for name in stream.labels}
+    counters = _by_name(each for stream in life.streams for each in stream.samples())
+    points = _points(life, counters, chunk)
+    rises, buckets = {}, {}
+    for name, series in counters.items():
+        rows = side_by_side(series, points.times_s, ignored)
+        if not rows.labels:
+            continue
+        risen = _changes(rows, points) if name in runtime.gauge_names else _rises(rows, points)
+        if name not in runtime.gauge_names and name not in runtime.names_of("failed", "rejected", "preemptions"):
+            _drop_backlog(rows, risen, points)
+        if name.endswith("_bucket"):
+            buckets[name.removesuffix("_bucket")] = _buckets(rows, risen, points.shares)
+        else:
+            rises[name] = _tracks(rows.labels, _in_windows(risen, points.shares))
 
-
-def increases(series: Samples, life: Life, start_s: int, windows: int) -> Floats:
-    """How much a counter rose in each window. A rise across a gap is spread over the gap."""
-    values, at = series.values, window_of(series.times_s, start_s)
-    is_reset = (np.diff(np.searchsorted(life.restarts_s, series.times_s, side="right")) > 0) | (np.diff(values) < 0)
-    born_later = series.times_s[0] > life.scrapes_s[0] and (
-        at[0] > window_of(life.scrapes_s[:1], start_s)[0] or len(life.restarts_s)
+    means = _by_name(each for stream in reversed(life.target.copies) for each in stream.means)
+    gauges = {name: side_by_side(series, chunk.ends_s, ignored) for name, series in means.items()}
+    seen, spread = _slots(life, chunk)
+    return Process(
+        runtime=runtime,
+        copies=[(copy.source, copy.labels) for copy in life.target.copies],
+        rises=rises,
+        buckets=buckets,
+        gauges={name: _tracks(rows.labels, rows.values) for name, rows in gauges.items()},
+        seen=seen,
+        spread=spread,
+        active=chunk.holding(life.scrapes_s) | (seen | spread).any(axis=1),
+        refused=chunk.holding(life.scrapes_s[life.refused]),
+        warnings=life.target.copies[0].warnings,
     )
-    rises = np.concatenate(
-        [[values[0] if life.is_new or born_later else 0], np.where(is_reset, values[1:], np.diff(values))]
-    )
-    first = np.concatenate([at[:1], np.where(is_reset, at[1:], np.minimum(at[:-1] + 1, at[1:]))])
-    result = np.zeros(windows)
-    whole = (first == at) & (at >= 0)
-    np.add.at(result, at[whole], rises[whole])
-    for begin, end, rise in zip(first[first < at], at[first < at], rises[first < at], strict=True):
-        result[max(begin, 0) : max(end + 1, 0)] += rise / (end - begin + 1)
-    return result
+
+
+def _by_name(series: Iterable[Samples]) -> dict[str, list[Samples]]:
+    found = defaultdict(list)
+    for each in series:
+        found[each.name].append(each)
+    return found
+
+
+def _tracks(labels: list[dict[str, str]], values: Floats) -> list[Track]:
+    return [Track(*row) for row in zip(labels, values, strict=True)]
+
+
+def _points(life: Life, counters: dict[str, list[Samples]], chunk: Chunk) -> _Points:
+    sampled_s = np.concatenate([life.scrapes_s[:1], *(each.times_s for same in counters.values() for each in same)])
+    is_point = np.isin(life.scrapes_s, sampled_s)
+    is_point[0] = life.scrapes_s[0] in sampled_s[1:] or is_point.sum() == 1
+    scrapes = np.flatnonzero(is_point)
+    times_s, lives = life.scrapes_s[scrapes], life.restarted.cumsum()[scrapes]
+
+    shares = np.zeros((len(scrapes), len(chunk)))
+    windows = chunk.windows_of(times_s)
+    inside = np.flatnonzero((windows >= 0) & (windows < len(chunk)))
+    shares[inside, windows[inside]] = 1
+    waits_s = np.diff(life.scrapes_s, prepend=life.scrapes_s[0])
+    for point in np.flatnonzero(life.is_spread[scrapes]):
+        # The rise is shared evenly between the scrapes that were missed.
+        last_s, wait_s = times_s[point], waits_s[scrapes[point]]
+        missed = max(1, round(wait_s / min(life.step_s, WINDOW_S)))
+        falls_in = chunk.windows_of(np.round(last_s - wait_s * np.arange(missed) / missed, 3))
+        shares[point] = np.bincount(falls_in[(falls_in >= 0) & (falls_in < len(chunk))], minlength=len(chunk)) / missed
+    return _Points(times_s, lives, life.work[scrapes], shares, life.is_new and scrapes[0] == 0)
+
+
+def _rises(rows: Rows, points: _Points) -> Floats:
+    """Since each series' sample before. After a restart, and at a series' birth, its value counts in full."""
+    values = rows.values
+    before, columns = earlier(values)
+    _carry_over(rows, before, columns)
+    is_fresh = (columns < 0) | (points.lives[columns] != points.lives) | (values < before * (1 - 1e-9))
+    risen = np.where(is_fresh, values, np.maximum(values - before, 0))
+    if not points.is_new:
+        risen[:, 0] *= 0
+    _drop_new_bounds(rows, risen, columns, points)
+    return risen
+
+
+def _carry_over(rows: Rows, before: Floats, columns: Indices) -> None:
+    """Where every series of a name gives way to others at once, they are the same series under new labels."""
+    present = ~np.isnan(rows.values)
+    was, now = present[:, :-1], present[:, 1:]
+    for point in 1 + np.flatnonzero(was.any(axis=0) & now.any(axis=0) & ~(was & now).any(axis=0)):
+        ended = np.flatnonzero(present[:, point - 1]).tolist()
+        for row in np.flatnonzero(present[:, point] & (columns[:, point] < 0)):
+            labels = rows.labels[row]
+            alike = {
+                old: len(labels.items() & rows.labels[old].items())
+                for old in ended
+                if rows.labels[old].get("le") == labels.get("le")
+            }
+            if alike:
+                old = max(alike, key=alike.__getitem__)
+                before[row, point], columns[row, point] = rows.values[old, point - 1], point - 1
+                ended.remove(old)
+
+
+def _drop_new_bounds(rows: Rows, risen: Floats, columns: Indices, points: _Points) -> None:
+    """A bound that joins a running histogram is born with all of that histogram's past."""
+    joined = (columns < 0) & ~np.isnan(rows.values) & (np.diff(points.lives, prepend=-1) == 0)
+    if "le" in rows.labels[0] and joined.any():
+        for members in _families(rows).values():
+            risen[members] = np.where(joined[members] & (columns[members[-1]] >= 0), np.nan, risen[members])
+
+
+def _drop_backlog(rows: Rows, risen: Floats, points: _Points) -> None:
+    """A metric that a changed scrape setting lets in, long after the process began, brings all of its past with it."""
+    first = int(np.argmax(~np.isnan(rows.values).all(axis=0)))
+    if first and points.lives[first] == points.lives[0] and points.work[first - 1] > 0:
+        total = np.nansum(rows.values[:, first:], axis=0)
+        if 0 < rate_of(points.times_s[first:], total) * HOUR_S < total[0]:
+            risen[:, first] *= 0
+
+
+def _changes(rows: Rows, points: _Points) -> Floats:
+    before, columns = earlier(rows.values)
+    return np.where(points.lives[columns] == points.lives, rows.values - before, np.nan)
+
+
+def _in_windows(risen: Floats, shares: Floats) -> Floats:
+    known = ~np.isnan(risen)
+    return np.where(known @ shares > 0, np.where(known, risen, 0) @ shares, np.nan)
+
+
+def _families(rows: Rows) -> dict[frozenset[tuple[str, str]], list[int]]:
+    """The rows of each histogram, by rising bound."""
+    found = defaultdict(list)
+    for row in sorted(range(len(rows.labels)), key=lambda row: float(rows.labels[row]["le"])):
+        found[frozenset(item for item in rows.labels[row].items() if item[0] != "le")].append(row)
+    return found
+
+
+def _buckets(rows: Rows, risen: Floats, shares: Floats) -> list[Buckets]:
+    """One for each histogram and each set of bounds that it has had."""
+    found = []
+    for labels, members in _families(rows).items():
+        bounds, cumulative = np.array([float(rows.labels[row]["le"]) for row in members]), risen[members]
+        present = ~np.isnan(cumulative)
+        for layout in {column.tobytes(): column for column in present.T if column.any()}.values():
+            at = (present == layout[:, None]).all(axis=0)
+            counts = np.diff(np.maximum.accumulate(cumulative[layout][:, at]), axis=0, prepend=0)
+            highs = np.maximum(bounds[layout], 0)
+            found.append(Buckets(dict(labels), np.column_stack([[0, *highs[:-1]], highs]), counts @ shares[at]))
+    return found
+
+
+def _slots(life: Life, chunk: Chunk) -> tuple[Flags, Flags]:
+    """A run of scrapes has seen from one step before its first, and to its window's end if no more were due."""
+    seen, spread = np.zeros((2, len(chunk) * WINDOW_S // SLOT_S), dtype=bool)
+
+    def mark(slots: Flags, first_s: float, last_s: float) -> None:
+        first, last = (max(0, round((time_s - chunk.start_s) / SLOT_S)) for time_s in (first_s, last_s))
+        slots[first:last] = True
+
+    times_s, ends_s = life.scrapes_s, window_end_s(life.scrapes_s)
+    breaks = np.flatnonzero(life.after_gap).tolist()
+    for first, after in zip([0, *breaks], [*breaks, len(times_s)], strict=True):
+        first_s, last_s, end_s = times_s[first], times_s[after - 1], ends_s[after - 1]
+        begin_s = max(first_s - life.step_s * 1.01, first_s // WINDOW_S * WINDOW_S)
+        mark(seen, begin_s, end_s if end_s - last_s < life.step_s else last_s)
+        if first and not life.restarted[first] and life.work[first] > life.work[first - 1]:
+            mark(spread, times_s[first - 1], first_s)
+    spread &= ~seen
+    for end_s in ends_s[life.in_lump]:
+        mark(spread, end_s - WINDOW_S, end_s)
+    return (seen & ~spread).reshape(len(chunk), -1), spread.reshape(len(chunk), -1)

@@ -1,0 +1,126 @@
+"""What one chunk of time means for each class and pool."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from telemetry.calc.histogram import Floats
+from telemetry.calc.signals import State
+from telemetry.calc.windows import Window
+from telemetry.prometheus.calc import hardware
+from telemetry.prometheus.calc.counting import count, requests_of
+from telemetry.prometheus.calc.edges import Process
+from telemetry.prometheus.calc.parts import Part, Selection, parts_of
+from telemetry.prometheus.calc.samples import Chunk
+from telemetry.prometheus.calc.state import Seen, load_of, running_of, states_of
+
+
+@dataclass(frozen=True)
+class ClassSpec:
+    id: int
+    name: str
+    selection: Selection
+    pools: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class PoolSpec:
+    id: int
+    selection: Selection  # its own match, which may be empty
+
+
+@dataclass
+class Outcome:
+    windows: list[Window] = field(default_factory=list)
+    states: list[State] = field(default_factory=list)
+    seen: Seen = field(default_factory=dict)
+    served: dict[int, tuple[Floats, Floats]] = field(default_factory=dict)  # by class: requests, and those repeated
+
+    def warn(self, text: str, windows: np.ndarray) -> None:
+        self.seen["warning", text] = self.seen.get(("warning", text), False) | windows
+
+
+class Fleet:
+    def __init__(self, chunk: Chunk, processes: Sequence[Process], measured: Sequence[hardware.Measured]) -> None:
+        self.chunk, self.processes = chunk, processes
+        self.inventory = hardware.Inventory(measured, len(chunk))
+
+    def of_class(self, spec: ClassSpec, pools: Sequence[PoolSpec]) -> Outcome:
+        """A class with one pool has that pool's hardware."""
+        if not (parts := parts_of(self.processes, [spec.selection])):
+            return Outcome()
+        own = [pool.selection for pool in pools if spec.pools == (pool.id,)]
+        counted, outcome = count(parts, self.chunk), self._state(parts, own, [spec.selection])
+        outcome.windows, outcome.seen = counted.windows, {}
+        for text, windows in counted.warnings.items():
+            outcome.warn(text, windows)
+        for part in parts:
+            for text in part.process.warnings:
+                outcome.warn(text, part.process.active)
+        return outcome
+
+    def of_pool(self, pool: PoolSpec, classes: Sequence[ClassSpec]) -> Outcome:
+        members = sorted((c for c in classes if pool.id in c.pools), key=lambda c: (len(c.selection.match), c.id))
+        reach = {spec.id: self._reach(spec, pool) for spec in members}
+        selections = [selection for each in reach.values() for selection in each]
+        parts = parts_of(self.processes, selections if members or not pool.selection.match else [pool.selection])
+        whole = [spec.selection for spec in members if len(spec.pools) == 1]
+        outcome = self._state(parts, [pool.selection], whole)
+        if len(members) > 1 or any(len(spec.pools) > 1 for spec in members):
+            self._add_served(outcome, members, reach)
+        for spec in members:
+            if not reach[spec.id] and not pool.selection.match:
+                text = f"{spec.name} has several pools. Give this one a match, so that its replicas can be told apart."
+                outcome.warn(text, self._active(parts_of(self.processes, [spec.selection])))
+        return outcome
+
+    def _reach(self, spec: ClassSpec, pool: PoolSpec) -> list[Selection]:
+        """The part of a class that a pool serves: by the pool's labels on its engines, or else on their hardware."""
+        own, match = spec.selection, pool.selection.match
+        if len(spec.pools) == 1:
+            return [own]
+        if not match:
+            return []
+        both = Selection(own.sources, {**match, **own.match})
+        if all(own.match.get(name, value) == value for name, value in match.items()) and parts_of(
+            self.processes, [both]
+        ):
+            return [both]
+        mine = set(self.inventory.matching([pool.selection]))
+        return [
+            Selection(own.sources, {**part.process.copies[0][1], **own.match})
+            for part in parts_of(self.processes, [own])
+            if mine.intersection(self.inventory.under([part], pool.selection.sources, set()))
+        ]
+
+    def _add_served(self, outcome: Outcome, members: list[ClassSpec], reach: dict[int, list[Selection]]) -> None:
+        """Broader classes come first. What a class adds to those before it is all that the pool has not counted."""
+        size, before = len(self.chunk), list[ClassSpec]()
+        parts = {spec.id: parts_of(self.processes, reach[spec.id]) for spec in members}
+        processes = {id_: {part.process for part in each} for id_, each in parts.items()}
+
+        def requests(specs: list[ClassSpec]) -> Floats:
+            together = parts_of(self.processes, [selection for spec in specs for selection in reach[spec.id]])
+            return np.nan_to_num(requests_of(together, size))
+
+        for spec in members:
+            own, repeated = requests_of(parts[spec.id], size), np.zeros(size)
+            if near := [other for other in before if processes[other.id] & processes[spec.id]]:
+                repeated = np.round(np.nan_to_num(own) + requests(near) - requests([*near, spec]), 6).clip(0)
+                text = f"{spec.name} matches the same series as {', '.join(other.name for other in near)}."
+                outcome.warn(f"{text} The pool counts them once.", repeated > 0)
+            outcome.served[spec.id] = own, repeated
+            before.append(spec)
+
+    def _state(self, parts: Sequence[Part], stated: Sequence[Selection], implied: Sequence[Selection]) -> Outcome:
+        size, own = len(self.chunk), {part.process for part in parts}
+        others = (p for p in self.processes if p not in own and not p.runtime.is_gateway and p.active.any())
+        shared_hosts = {host for process in others for host in hardware.hosts_of(process.labels)}
+        devices = self.inventory.devices(stated, implied, parts, shared_hosts)
+        seen = running_of(parts) | hardware.found_on(devices)
+        signals = load_of(parts, size) | hardware.signals_of(devices, size)
+        return Outcome(states=states_of(signals, seen, self.chunk), seen=seen)
+
+    def _active(self, parts: Sequence[Part]) -> np.ndarray:
+        return np.any([np.zeros(len(self.chunk)), *(part.process.active for part in parts)], axis=0)

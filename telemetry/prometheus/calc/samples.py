@@ -1,0 +1,114 @@
+"""Series as a source gives them, and the windows that they fall in."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from telemetry.calc.histogram import Floats
+from telemetry.calc.windows import WINDOW_S
+
+Flags = NDArray[np.bool_]
+Indices = NDArray[np.intp]
+
+
+@dataclass(frozen=True, slots=True)
+class Samples:
+    labels: dict[str, str]
+    times_s: Floats
+    values: Floats
+    name: str = ""  # as its table knows it
+    rank: int = 0  # of its spelling: where two are present at once, the lower is read
+
+    def where(self, kept: Flags) -> "Samples":
+        return self if kept.all() else replace(self, times_s=self.times_s[kept], values=self.values[kept])
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """A run of whole windows. Each holds (start, end]."""
+
+    start_s: int
+    end_s: int
+
+    def __len__(self) -> int:
+        return (self.end_s - self.start_s) // WINDOW_S
+
+    @property
+    def ends_s(self) -> Floats:
+        return np.arange(self.start_s + WINDOW_S, self.end_s + 1, WINDOW_S, dtype=float)
+
+    def windows_of(self, times_s: Floats) -> Indices:
+        return np.asarray((window_end_s(times_s) - self.start_s) // WINDOW_S - 1, dtype=np.intp)
+
+    def holding(self, times_s: Floats) -> Flags:
+        """Which windows hold any of the times."""
+        return np.isin(np.arange(len(self)), self.windows_of(times_s))
+
+
+def window_end_s(times_s: Floats) -> Floats:
+    return np.asarray(np.ceil(times_s / WINDOW_S) * WINDOW_S)
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The series of one name in one process, side by side."""
+
+    labels: list[dict[str, str]]
+    values: Floats  # a row for each series and a column for each time; NaN where there is no sample
+
+
+def side_by_side(series: Iterable[Samples], times_s: Floats, ignored: Collection[str]) -> Rows:
+    """Series that differ only in `ignored` labels, or in spelling, make one row. Samples at other times are dropped."""
+    rows: dict[frozenset[tuple[str, str]], Floats] = {}
+    best = np.full(len(times_s), np.inf)
+    for each in sorted(series, key=lambda s: s.rank):
+        at = np.minimum(np.searchsorted(times_s, each.times_s), len(times_s) - 1)
+        kept = (times_s[at] == each.times_s) & (best[at] >= each.rank)
+        if not kept.any():
+            continue
+        key = frozenset((name, value) for name, value in each.labels.items() if name not in ignored)
+        if key not in rows:
+            rows[key] = np.full(len(times_s), np.nan)
+        at = at[kept]
+        rows[key][at], best[at] = each.values[kept], each.rank
+    return Rows([dict(key) for key in rows], np.array(list(rows.values())).reshape(len(rows), len(times_s)))
+
+
+def earlier(values: Floats) -> tuple[Floats, Indices]:
+    """For each cell, the last sample before it in its row, and that sample's column: NaN and -1 if there is none."""
+    columns = np.maximum.accumulate(np.where(np.isnan(values), -1, np.arange(values.shape[1])), axis=1)
+    columns = np.concatenate([np.full((len(values), 1), -1), columns[:, :-1]], axis=1)
+    return np.where(columns < 0, np.nan, np.take_along_axis(values, columns, axis=1)), columns
+
+
+def add_known(parts: Iterable[Floats | None], windows: int) -> Floats:
+    """The sum in each window, or NaN where no part is known."""
+    total, known = np.zeros(windows), np.zeros(windows, dtype=bool)
+    for part in parts:
+        if part is not None:
+            is_known = ~np.isnan(part)
+            total[is_known] += part[is_known]
+            known |= is_known
+    return np.where(known, total, np.nan)
+
+
+def first_known(parts: Iterable[Floats | None], windows: int) -> Floats:
+    result = np.full(windows, np.nan)
+    for part in parts:
+        if part is not None:
+            result = np.where(np.isnan(result), part, result)
+    return result
+
+
+def largest_known(parts: Iterable[Floats], windows: int) -> Floats:
+    return np.asarray(np.fmax.reduce([np.full(windows, np.nan), *parts]))
+
+
+def mean_known(parts: list[Floats], windows: int) -> Floats:
+    return ratio(add_known(parts, windows), add_known((part * 0 + 1 for part in parts), windows))
+
+
+def ratio(top: Floats, bottom: Floats) -> Floats:
+    return top / np.where(bottom > 0, bottom, np.nan)

@@ -1,0 +1,193 @@
+"""Reading one runtime's series from one source, for one chunk of time."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from telemetry.calc.windows import DAY_S, HOUR_S
+from telemetry.prometheus.calc import spans
+from telemetry.prometheus.calc.names import HISTOGRAMS, OUTCOMES, START_TIME, Labels, Runtime, any_of, selector
+from telemetry.prometheus.calc.samples import Chunk, Samples
+from telemetry.prometheus.calc.streams import YOUNG_S, Stream, Streams, gaps_in
+from telemetry.prometheus.client import WINDOW, Client
+from telemetry.prometheus.models import Gap
+
+BEFORE_S = 1800  # read before a chunk, for the value from which each series rises
+AFTER_S = 1200  # read after it, to see how a gap or a new process goes on
+LONGEST_GAP_S = 7 * DAY_S  # after a longer one, a process starts from a new baseline
+FEW = 10  # this many streams are asked for one by one
+MANY_JOBS = 40  # more would make a query too long
+
+
+class RuntimeReader:
+    def __init__(self, client: Client, runtime: Runtime, chunk: Chunk, names: set[str], gaps: list[Gap]) -> None:
+        self.client, self.runtime, self.chunk, self.known_gaps = client, runtime, chunk, gaps
+        self.from_s, self.to_s = chunk.start_s - BEFORE_S, chunk.end_s + AFTER_S
+        self.names = names
+        self.ranks = {spelling: rank for rank, spelling in enumerate(runtime.spellings)}
+        self.conditions = [f'{runtime.required_label}!=""'] if runtime.required_label else []
+        self.has_past = False  # whether the runtime was scraped before the time that is read
+
+    def read(self) -> list[Stream]:
+        edges = self._over_windows("last", self._counters(), self.from_s)
+        means = self._over_windows("avg", self.runtime.gauge_names, self.chunk.start_s)
+        known = {name for gap in self.known_gaps for name in gap.labels}
+        self.streams = Streams(self.client.source.pk, self.runtime, edges + means, known)
+        for each in edges:
+            self.streams.of(each.labels).edges.append(each)
+        for each in means:
+            self.streams.of(each.labels).means.append(each)
+        self._read_witnesses()
+        self._read_falls()
+        self._read_start_times()
+        for gap in self.known_gaps:
+            self._read_ends(gap)
+        self._look_back()
+        streams = [stream for stream in self.streams if stream.witnesses]
+        for stream in streams:
+            stream.warnings = list(self._native_histograms(stream))
+        return streams
+
+    def reread(self, stream: Stream, start_s: int, end_s: int) -> list[Samples]:
+        """All of a process's counters, scrape by scrape."""
+        found = self._raw(self._spelled(self._counters()), stream.labels, start_s, end_s)
+        mine = [each for each in found if self.streams.of(each.labels) is stream]
+        stream.raw += mine
+        stream.reread = spans.union(stream.reread, [(start_s, end_s)])
+        return mine
+
+    def new_gaps(self, streams: Iterable[Stream]) -> Iterator[Gap]:
+        """Those that began before the chunk, and that earlier chunks therefore have a share in."""
+        known = [(gap.labels, gap.last_s) for gap in self.known_gaps]
+        for stream in streams:
+            for at in np.flatnonzero(gaps_in(stream.scrapes_s, stream.step_s)):
+                last_s, next_s = stream.scrapes_s[at : at + 2].tolist()
+                if last_s < self.chunk.start_s < next_s and (stream.labels, last_s) not in known:
+                    where = {"source": self.client.source, "runtime": self.runtime.key, "labels": stream.labels}
+                    yield Gap(**where, last_s=last_s, next_s=next_s)
+
+    def _counters(self) -> set[str]:
+        """With the gauges whose change is part of the arrivals."""
+        counters = set(self.runtime.spellings.values()) - self.runtime.gauge_names
+        return counters | set(self.runtime.names_of("running", "waiting"))
+
+    def _spelled(self, names: Iterable[str]) -> list[str]:
+        wanted = set(names)
+        return [
+            spelling for spelling, name in self.runtime.spellings.items() if name in wanted and spelling in self.names
+        ]
+
+    def _named(self, series: Samples, spelling: str) -> Samples:
+        labels = {name: value for name, value in series.labels.items() if name != "__name__"}
+        name = self.runtime.spellings[spelling]
+        if name.endswith("_bucket"):  # Prometheus 3 stores le="1" as "1.0"
+            labels["le"] = str(_bound(labels.get("le", "")))
+        named = replace(series, labels=labels, name=name, rank=self.ranks[spelling])
+        return named.where((named.values >= 0) & (labels.get("le") != "nan"))
+
+    def _over_windows(self, function: str, names: set[str], start_s: int) -> list[Samples]:
+        found = []
+        for spelling in self._spelled(names):
+            query = f"{function}_over_time({selector([spelling], {}, *self.conditions)}{WINDOW})"
+            found += [self._named(each, spelling) for each in self.client.at_edges(query, start_s, self.chunk.end_s)]
+        return [each for each in found if len(each.times_s)]
+
+    def _raw(self, spellings: list[str], labels: Labels, start_s: int, end_s: int) -> list[Samples]:
+        found = self.client.raw(selector(spellings, labels, *self.conditions), start_s, end_s) if spellings else []
+        named = (self._named(each, each.labels["__name__"]) for each in found)
+        return [each for each in named if len(each.times_s)]
+
+    def _read_witnesses(self) -> None:
+        """One name after another, until every window in which a stream was scraped has a witness."""
+        lacking = {stream: names for stream in self.streams if (names := stream.unwitnessed())}
+        for name in dict.fromkeys([*self.runtime.witness_names, *self.runtime.spellings.values()]):
+            if not (needy := [stream for stream, names in lacking.items() if name in names]):
+                continue
+            is_first = not any(stream.witnesses for stream in self.streams)
+            for labels in [{}] if is_first or len(needy) > FEW else [stream.labels for stream in needy]:
+                for each in self._raw(self._spelled([name]), labels, self.from_s, self.to_s):
+                    if (stream := self.streams.of(each.labels)) in lacking or is_first:
+                        stream.witnesses.append(each)
+            lacking = {stream: names for stream in lacking if (names := stream.unwitnessed())}
+
+    def _read_falls(self) -> None:
+        """Any other count that ever falls is a witness too. The server finds them, which spares reading the rest."""
+        names = self.runtime.names_of(*OUTCOMES, "input_tokens", "uncached_tokens", "output_tokens")
+        for spelling in self._spelled(names):
+            name = self.runtime.spellings[spelling]
+            blind = [s for s in self.streams if s.witnesses and all(w.name != name for w in s.witnesses)]
+            query = f"resets({selector([spelling], {}, *self.conditions)}[{self.to_s - self.from_s}s]) > 0"
+            fallen = {self.streams.of(labels) for labels in self.client.labels_at(query, self.to_s)} if blind else set()
+            for stream in (stream for stream in blind if stream in fallen):
+                found = self._raw([spelling], stream.labels, self.from_s, self.to_s)
+                stream.witnesses += [each for each in found if self.streams.of(each.labels) is stream]
+
+    def _read_start_times(self) -> None:
+        jobs = sorted({stream.labels.get("job", "") for stream in self.streams})
+        if jobs and START_TIME in self.names:
+            only = [any_of("job", jobs)] if len(jobs) <= MANY_JOBS else []
+            self.streams.add_start_times(self.client.raw(selector([START_TIME], {}, *only), self.from_s, self.to_s))
+
+    def _read_ends(self, gap: Gap) -> None:
+        """The scrapes on both sides of a gap, where they lie outside the time that is read anyway."""
+        self.names = self.names | self.client.names(gap.last_s - 1, gap.next_s + 1)
+        stream, last_s, next_s = self.streams.of(gap.labels), math.ceil(gap.last_s), math.floor(gap.next_s) - 1
+        if gap.last_s <= self.from_s or not stream.witnesses:
+            self._read_far(stream, last_s - YOUNG_S, last_s)
+        if gap.next_s > self.chunk.end_s:
+            self._read_far(stream, next_s, next_s + YOUNG_S)
+
+    def _read_far(self, stream: Stream, start_s: int, end_s: int) -> None:
+        found = self.reread(stream, start_s, end_s)
+        best = [name for name in self.runtime.witness_names if any(each.name == name for each in found)][:1]
+        wanted = {*best, *(witness.name for witness in stream.witnesses)}
+        stream.witnesses += [each for each in found if each.name in wanted]
+        if START_TIME in self.names:
+            address = {name: stream.labels[name] for name in ("job", "instance") if name in stream.labels}
+            self.streams.add_start_times(self.client.raw(selector([START_TIME], address), start_s, end_s))
+
+    def _look_back(self) -> None:
+        """A stream that turns up late, and not from a process that has just started, may have had a long gap."""
+        late = [stream for stream in self.streams if self._is_late(stream)]
+        if not late:
+            return
+        first_s = self.from_s - LONGEST_GAP_S
+        self.names = self.names | self.client.names(first_s, self.from_s)
+        witnesses = self._spelled({witness.name for stream in late for witness in stream.witnesses})
+        earlier = self.client.series(selector(witnesses, {}, *self.conditions), first_s, self.from_s)
+        had_life = {self.streams.of(labels) for labels in earlier}
+        self.has_past = bool(had_life - set(late))
+        for stream in (stream for stream in late if stream in had_life):
+            if (last_s := self._last_scrape_s(stream, witnesses, first_s)) is not None:
+                self._read_far(stream, math.ceil(last_s) - YOUNG_S, math.ceil(last_s))
+
+    def _is_late(self, stream: Stream) -> bool:
+        if not stream.witnesses or any(each.values.min() > self.from_s for each in stream.started):
+            return False
+        return bool(self.chunk.start_s - YOUNG_S < stream.witnessed_s()[0] <= self.chunk.end_s)
+
+    def _last_scrape_s(self, stream: Stream, spellings: list[str], first_s: int) -> float | None:
+        piece_s = max(HOUR_S, self.chunk.end_s - self.chunk.start_s)
+        for end_s in range(self.from_s, first_s, -piece_s):
+            found = self._raw(spellings, stream.labels, end_s - piece_s, end_s)
+            if times_s := [each.times_s[-1] for each in found if self.streams.of(each.labels) is stream]:
+                return float(max(times_s))
+        return None
+
+    def _native_histograms(self, stream: Stream) -> Iterator[str]:
+        read = {each.name for each in stream.edges}
+        for metric in (metric for quantity in HISTOGRAMS for metric in self.runtime.metrics.get(quantity, [])):
+            if f"{metric.name}_bucket" not in read and (whole := self.names.intersection(self.runtime.spelled(metric))):
+                yield (
+                    f"{min(whole)} is stored as a native histogram or a summary, which is not read. Set "
+                    "always_scrape_classic_histograms in its scrape job."
+                )
+
+
+def _bound(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan

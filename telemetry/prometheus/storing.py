@@ -1,0 +1,62 @@
+"""Storing a chunk. Where a source has nothing, as past its retention, what was stored stays."""
+
+import numpy as np
+
+from capacity.database import insert_rows
+from telemetry.calc.windows import PROMETHEUS, WINDOW_S, Window
+from telemetry.fleet.models import Pool, Source, Workload
+from telemetry.models import RawWindow, Reading
+from telemetry.prometheus.calc import spans
+from telemetry.prometheus.calc.outcome import Outcome
+from telemetry.prometheus.calc.samples import Chunk
+from telemetry.prometheus.facts import Subject, field_of, replace_facts
+from telemetry.prometheus.models import Served
+from telemetry.traffic.store import replace_readings, replace_windows
+
+
+def store(subject: Subject, home: Source, outcome: Outcome, chunk: Chunk, allowed: spans.Spans) -> None:
+    """The sources are already added up, so all goes under one of them, and replaces what the others had."""
+    for first_s, last_s in allowed:
+        windows = [window for window in outcome.windows if first_s <= window.start_s < last_s]
+        states = [state for state in outcome.states if first_s <= state.start_s < last_s]
+        if isinstance(subject, Workload) and windows:
+            _store_windows(subject, home, windows)
+        if states:
+            start_s, end_s = states[0].start_s, states[-1].start_s + WINDOW_S
+            old = Reading.objects.filter(**{field_of(subject): subject}, start_s__gte=start_s, start_s__lt=end_s)
+            for other in Source.objects.filter(pk__in=old.exclude(source=home).values("source")):
+                replace_readings(subject, other, start_s, end_s, [])
+            replace_readings(subject, home, start_s, end_s, states)
+        facts = {key: spans.of_windows(flags, chunk.start_s) for key, flags in outcome.seen.items()}
+        known = [(each.start_s, each.start_s + WINDOW_S) for each in [*windows, *states]]
+        if known := spans.within(spans.union(known, *facts.values()), first_s, last_s):
+            replace_facts(subject, known[0][0], known[-1][1], facts)
+        if isinstance(subject, Pool):
+            _store_served(subject, outcome, chunk, first_s, last_s)
+
+
+def is_history_cut(workload: Workload, start_s: int) -> bool:
+    """Whether the window in which a source's history now begins was stored while it still had the time before."""
+    stored = RawWindow.objects.filter(workload=workload, origin=PROMETHEUS)
+    return stored.filter(start_s__in=[start_s - WINDOW_S, start_s]).count() > 1
+
+
+def _store_windows(workload: Workload, home: Source, windows: list[Window]) -> None:
+    start_s, end_s = windows[0].start_s, windows[-1].end_s
+    old = RawWindow.objects.filter(workload=workload, origin=PROMETHEUS, start_s__gte=start_s, start_s__lt=end_s)
+    for other in Source.objects.filter(pk__in=old.exclude(source=home).values("source")):
+        replace_windows(workload, PROMETHEUS, start_s, end_s, [], other)
+    replace_windows(workload, PROMETHEUS, start_s, end_s, windows, home)
+
+
+def _store_served(pool: Pool, outcome: Outcome, chunk: Chunk, first_s: int, last_s: int) -> None:
+    rows = [
+        (workload_id, pool.pk, start_s, float(requests[at]), float(repeated[at]))
+        for workload_id, (requests, repeated) in outcome.served.items()
+        for at, start_s in enumerate(range(chunk.start_s, chunk.end_s, WINDOW_S))
+        if first_s <= start_s < last_s and not np.isnan(requests[at])
+    ]
+    starts_s = [*(row[2] for row in rows), *(s.start_s for s in outcome.states if first_s <= s.start_s < last_s)]
+    if starts_s:
+        Served.objects.filter(pool=pool, start_s__range=(min(starts_s), max(starts_s))).delete()
+        insert_rows(Served, ["workload_id", "pool_id", "start_s", "requests", "repeated"], rows)
