@@ -59,9 +59,9 @@ class Pod:
 
     def histogram(self, name, counts, total, **labels):
         """`counts` holds each bound's own observations a minute, and `total` their sum."""
-        for bound, cumulative in zip([*counts, "+Inf"], np.cumsum([*counts.values(), 0]).tolist(), strict=True):
-            if bound != "+Inf" or "+Inf" not in counts:
-                self.counter(f"{name}_bucket", cumulative, le=bound, **labels)
+        counts = {**counts, "+Inf": counts.get("+Inf", 0)}
+        for bound, cumulative in zip(counts, np.cumsum([*counts.values()]).tolist(), strict=True):
+            self.counter(f"{name}_bucket", cumulative, le=bound, **labels)
         return self.counter(f"{name}_count", sum(counts.values()), **labels).counter(f"{name}_sum", total, **labels)
 
     def vllm(self, prefix="vllm:", ttft=None, **labels):

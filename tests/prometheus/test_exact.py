@@ -60,8 +60,7 @@ def test_a_sync_in_pieces_and_in_any_order_gives_the_same_windows(synced):
     Workload.objects.get(name="steady").source.get().gap_set.all().delete()
     for first, last in [(65, 90), (90, 120), (120, 180), (0, 65)]:
         sync(first, last)
-    assert [row for row in stored() if row not in whole] == []
-    assert len(stored()) == len(whole)
+    assert stored() == whole
 
 
 def test_a_gap_is_unobserved_and_shares_the_work_that_it_hid(classes):
@@ -80,10 +79,10 @@ def test_a_class_that_matches_only_the_new_labels_does_not_inherit_the_past(clas
     assert classes["after_relabel"]["completed"] == 880
 
 
-def test_tokens_without_a_finish_are_noted(classes):
+def test_tokens_without_a_finish_are_noted(synced, classes):
     found = classes["hung_up"]
     assert (found["output_tokens"], found["completed"]) == (3010, 0)
-    assert "abandoned" in " ".join(found["warnings"])
+    assert any(text.startswith("hung_up") and "abandoned" in text for text in synced[0]["warnings"])
 
 
 def test_a_renamed_gauge_is_one_unbroken_series(pools):

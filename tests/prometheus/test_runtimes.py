@@ -4,6 +4,7 @@ import pytest
 from django.apps import apps
 
 from telemetry.fleet.models import Pool, Workload
+from telemetry.prometheus.facts import warnings_of
 from telemetry.traffic import read
 from tests.prometheus.history import SCRAPES, T0, set_up, summaries, sync
 
@@ -103,7 +104,9 @@ def test_own_metrics_are_scaled(synced):
 
 
 def test_what_a_runtime_cannot_report_is_said(synced):
-    assert "llama.cpp reports tokens, but no requests" in " ".join(synced[0]["llama_cpp"]["warnings"])
+    assert "llama.cpp reports tokens, but no requests" in " ".join(
+        *warnings_of([Workload.named("llama_cpp")], T0, T0 + 300).values()
+    )
 
 
 def test_served_model_stands_for_each_runtimes_own_label(synced):
@@ -142,4 +145,4 @@ def test_cached_tokens_and_prefill_times_are_kept(synced):
 
 
 def test_a_sync_shows_on_the_class_page(synced, signed_in):
-    assert "missed its targets" in signed_in("viewer").get(Workload.named("vllm").get_absolute_url()).text
+    assert "vllm missed ttft p95" in signed_in("viewer").get(Workload.named("vllm").get_absolute_url()).text

@@ -12,6 +12,7 @@ from telemetry.prometheus.calc.streams import HOST, NAMESPACE, POD, ROLE, YOUNG_
 
 SAME_START_S = 2  # a start time is worked out from the boot time, which can move by a second
 LONGEST_RELABEL_S = 900  # between the last scrape under the old labels and the first under the new
+UNEVEN = 10  # different rises from one scrape to the next
 AGREEMENT = 0.8  # of the scrapes of two streams, for them to be one counter
 
 
@@ -55,10 +56,18 @@ def _candidates(streams: list[Stream]) -> Iterator[tuple[Stream, Stream]]:
 
 
 def _marks(stream: Stream) -> set[tuple[str, object]]:
-    """What two streams must share before their values are compared. Round start times could be a coincidence."""
-    exact_starts = {("start", s) for s in np.unique(stream.start_times_s).tolist() if s % 1 > 0}
-    places = {("instance", label(stream.labels, "instance")), ("pod", stream.pod)}
-    return {mark for mark in places if mark[1]} | exact_starts | {("labels", tuple(stream.labels.items()))}
+    """What two streams must share before their values are compared.
+
+    Without a shared address it takes the same start time to a fraction of a second, and traffic too uneven to be alike by chance.
+    """
+    marks = _places(stream) | {("labels", tuple(stream.labels.items()))}
+    if len(np.unique(np.diff(stream.work))) > UNEVEN:
+        marks |= {("start", start_s) for start_s in np.unique(stream.start_times_s).tolist() if start_s % 1 > 0}
+    return marks
+
+
+def _places(stream: Stream) -> set[tuple[str, object]]:
+    return {place for place in (("instance", label(stream.labels, "instance")), ("pod", stream.pod)) if place[1]}
 
 
 def _conflict(one: Stream, other: Stream) -> bool:
@@ -115,9 +124,8 @@ def _continues(old: Stream, new: Stream) -> bool:
     rise, apart_s = new.work[0] - old.work[-1], abs(new.start_times_s[0] - old.start_times_s[-1])
     if old.work_name != new.work_name or rise < 0 or apart_s > SAME_START_S:
         return False
-    is_same_place = any(mark[0] != "labels" for mark in _marks(old) & _marks(new))
     is_other_pod = bool(old.pod and new.pod and old.pod != new.pod)
-    if is_same_place and (apart_s <= SAME_START_S or not is_other_pod):
+    if _places(old) & _places(new) and (apart_s <= SAME_START_S or not is_other_pod):
         return True
     rate = max(rate_of(old.scrapes_s, old.work), rate_of(new.scrapes_s, new.work))
     is_old = apart_s <= SAME_START_S or new.work[0] > rate * YOUNG_S

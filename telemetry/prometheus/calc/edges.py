@@ -226,6 +226,7 @@ def _slots(life: Life, chunk: Chunk) -> tuple[Flags, Flags]:
     for first, after in zip([0, *breaks], [*breaks, len(times_s)], strict=True):
         first_s, last_s, end_s = times_s[first], times_s[after - 1], ends_s[after - 1]
         begin_s = max(first_s - life.step_s * 1.01, first_s // WINDOW_S * WINDOW_S)
+        begin_s = first_s if life.target.formerly and not first else begin_s
         mark(seen, begin_s, end_s if end_s - last_s < life.step_s else last_s)
         if first and not life.restarted[first] and life.work[first] > life.work[first - 1]:
             mark(spread, times_s[first - 1], first_s)

@@ -12,7 +12,7 @@ from telemetry.prometheus.calc import hardware
 from telemetry.prometheus.calc.counting import count, requests_of
 from telemetry.prometheus.calc.edges import Process
 from telemetry.prometheus.calc.parts import Part, Selection, parts_of
-from telemetry.prometheus.calc.samples import Chunk
+from telemetry.prometheus.calc.samples import Chunk, Flags
 from telemetry.prometheus.calc.state import Seen, load_of, running_of, states_of
 
 
@@ -37,8 +37,11 @@ class Outcome:
     seen: Seen = field(default_factory=dict)
     served: dict[int, tuple[Floats, Floats]] = field(default_factory=dict)  # by class: requests, and those repeated
 
-    def warn(self, text: str, windows: np.ndarray) -> None:
-        self.seen["warning", text] = self.seen.get(("warning", text), False) | windows
+    def note(self, kind: str, text: str, windows: Flags) -> None:
+        self.seen[kind, text] = self.seen.get((kind, text), False) | windows
+
+    def warn(self, text: str, windows: Flags) -> None:
+        self.note("warning", text, windows)
 
 
 class Fleet:
@@ -52,7 +55,10 @@ class Fleet:
             return Outcome()
         own = [pool.selection for pool in pools if spec.pools == (pool.id,)]
         counted, outcome = count(parts, self.chunk), self._state(parts, own, [spec.selection])
-        outcome.windows, outcome.seen = counted.windows, {}
+        outcome.windows = counted.windows
+        outcome.seen = {}
+        for part in parts:
+            outcome.note("runtime", part.process.runtime.key, part.process.active)
         for text, windows in counted.warnings.items():
             outcome.warn(text, windows)
         for part in parts:
@@ -120,7 +126,9 @@ class Fleet:
         devices = self.inventory.devices(stated, implied, parts, shared_hosts)
         seen = running_of(parts) | hardware.found_on(devices)
         signals = load_of(parts, size) | hardware.signals_of(devices, size)
+        replicas = np.round(signals.get("replicas", np.full(size, np.nan)))
+        seen |= {("replicas", f"{number:.0f}"): replicas == number for number in np.unique(replicas[replicas >= 0])}
         return Outcome(states=states_of(signals, seen, self.chunk), seen=seen)
 
-    def _active(self, parts: Sequence[Part]) -> np.ndarray:
+    def _active(self, parts: Sequence[Part]) -> Flags:
         return np.any([np.zeros(len(self.chunk)), *(part.process.active for part in parts)], axis=0)
