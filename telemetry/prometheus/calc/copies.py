@@ -58,7 +58,7 @@ def _candidates(streams: list[Stream]) -> Iterator[tuple[Stream, Stream]]:
 def _marks(stream: Stream) -> set[tuple[str, object]]:
     """What two streams must share before their values are compared.
 
-    Without a shared address it takes the same start time to a fraction of a second, and traffic too uneven to be alike by chance.
+    Without a shared address it takes the very same start time, and traffic too uneven to be alike by chance.
     """
     marks = _places(stream) | {("labels", tuple(stream.labels.items()))}
     if len(np.unique(np.diff(stream.work))) > UNEVEN:
