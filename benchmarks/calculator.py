@@ -23,7 +23,7 @@ Case = tuple[Replica | None, float, float, float, float]  # concurrency, input t
 
 def replica_of(name: str, precision: str, hardware: str, devices: int = 1) -> Replica | None:
     model, device = model_named(name)[0], listed_device(hardware)
-    return model and device and Replica(model, precision_of(precision, name, model)[0], device, devices)
+    return Replica(model, precision_of(precision, name, model)[0], device, devices) if model and device else None
 
 
 def one_stream(data: Path) -> Iterator[Case]:
