@@ -74,6 +74,8 @@ def read(document: Document, options: ReadOptions) -> Benchmark | None:
     if table is None:
         return None
     cells = table.whole(MAX_ROWS).replace(["inf", "Inf", "Infinity"], "")
+    if "profile" in table and len(cells) > 1 and cells["profile"].iloc[-1].lower() in ("total", "grand total", "sum"):
+        cells = cells.iloc[:-1]  # a spreadsheet's last row
     numeric = [name for name in [*LATENCIES, *FIELDS, *DETAILS] if name in table]
     numbers = Numbers(table, cells, numeric, options.decimal)
     columns = {name: numbers.read(cells[name], whole=name in ("completed", "failed")) for name in numeric}
@@ -87,7 +89,7 @@ def read(document: Document, options: ReadOptions) -> Benchmark | None:
             raise document.refuse("the row needs a rate or a concurrency above 0.", line)
         for name in ("mean_input_tokens", "mean_output_tokens"):
             if name in table and name not in known and known.get("completed") != 0:
-                raise document.refuse(f"column {table.label(name)}: the cell is empty.", line)
+                raise document.refuse(f"column {table.label(name)}: the cell holds no length.", line)
         points.append(_point(known, row))
     warnings = [
         f"The column {table.label(name)} names no unit, so it is left out. Call it {name}_s or {name}_ms."

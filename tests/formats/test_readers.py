@@ -124,6 +124,22 @@ def test_inferencex_output_is_for_the_decode_gpus(points):
     assert (point["gpus"], point["output_tokens_per_s"]) == (12, 80)
 
 
+def test_an_llm_d_report_of_a_guidellm_run_keeps_that_tools_meanings(points):
+    (point,) = points("""version: '0.1'
+scenario: {load: {name: guidellm, args: {strategy: {type_: constant, rate: 4}}}, host: {type: [replica, replica]}}
+metrics:
+  requests: {total: 10, failures: 1}
+  throughput: {requests_per_sec: 3.5}
+  latency:
+    time_to_first_token: {units: ms, mean: 100}
+    time_per_output_token: {units: ms/token, mean: 21}
+    inter_token_latency: {units: ms/token, mean: 20}
+    request_latency: {units: ms, mean: 2.1}
+""")
+    assert (point["offered_rate"], point["completed"], point["tpot_mean_s"], point["replicas"]) == (4, 9, 0.02, 2)
+    assert "e2e_mean_s" not in point
+
+
 def test_llama_bench_as_sql_and_as_older_markdown(points):
     sql = "INSERT INTO test (model_filename, n_prompt, n_gen, avg_ts) VALUES ('a/m.gguf', '0', '128', '50.0');\n"
     markdown = "| model | test | t/s |\n| - | - | - |\nlog line\n| m.gguf | tg 128 | 50.00 ± 0.1 |\n"
@@ -133,6 +149,10 @@ def test_llama_bench_as_sql_and_as_older_markdown(points):
 
 def test_a_service_without_tokens_needs_no_lengths(points):
     assert points("Rate,Latency p95 (ms)\n3,1200\n")[0]["e2e_p95_s"] == 1.2
+
+
+def test_a_row_of_totals_is_not_a_load_point(points):
+    assert len(points("profile,input_tokens,output_tokens,rate\na,9,9,1\na,9,9,2\nTotal,18,18,3\n")) == 2
 
 
 def test_request_runs_show_how_they_arrived(points):

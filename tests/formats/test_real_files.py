@@ -52,7 +52,7 @@ def test_every_file_gives_its_expected_points(tool):
 )
 def test_a_truncated_file_is_refused_by_name(name, write):
     content = shared(f"benchmarks/{name}").read_bytes()
-    with pytest.raises(InputError, match=r"cut\.txt"):
+    with pytest.raises(InputError, match=r"cut\.txt.*GuideLLM.*Spare Cores"):
         loadline("inspect", write(content[: len(content) * 55 // 100], "cut.txt"))
 
 

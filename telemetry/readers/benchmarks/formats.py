@@ -6,6 +6,7 @@ Each reader looks at the start of a file before it parses any more, so a huge lo
 from collections.abc import Callable
 from functools import partial
 
+from capacity.errors import InputError
 from telemetry.readers.benchmarks import (
     aiperf,
     guidellm,
@@ -43,7 +44,11 @@ TOOLS: dict[str, Reader] = {
 
 
 def _read(reader: Reader, document: Document, options: ReadOptions) -> Benchmark | None:
-    if benchmark := reader(document, options):
+    try:
+        benchmark = reader(document, options)
+    except InputError as error:
+        raise InputError(f"{error} The load tests that Loadline reads are {'; '.join(TOOLS)}.") from None
+    if benchmark:
         benchmark.warnings += point_warnings(benchmark.points)
     return benchmark
 

@@ -1,5 +1,6 @@
 """llm-d-benchmark reports, versions 0.1 and 0.2. Source: llm-d/llm-d-benchmark, analysis/benchmark_report/."""
 
+import math
 import re
 from typing import Any
 
@@ -62,6 +63,9 @@ def _point(document: Document, report: dict[str, Any]) -> LoadPoint:
     if tool == "guidellm":  # whose "time per output token" includes the first token
         keys = {"ttft": keys["ttft"], "tpot": keys["itl"], "e2e": keys["e2e"]}
     rate, concurrency = _load(at(scenario, "load"))
+    latency_s = latencies_with_units(document, {m: at(results, "latency", key) for m, key in keys.items()}, "units")
+    if latency_s.get("e2e_mean", math.inf) < latency_s.get("ttft_mean", 0):  # impossible, so its unit is mislabelled
+        latency_s = {name: value for name, value in latency_s.items() if not name.startswith("e2e")}
     return LoadPoint(
         offered_rate=rate,
         offered_concurrency=concurrency,
@@ -74,7 +78,7 @@ def _point(document: Document, report: dict[str, Any]) -> LoadPoint:
             number(throughput, "output_tokens_per_sec"), number(throughput, "output_token_rate", "mean")
         ),
         duration_s=number(results, "time", "duration"),
-        latency_s=latencies_with_units(document, {m: at(results, "latency", key) for m, key in keys.items()}, "units"),
+        latency_s=latency_s,
         details=stated(
             tool=tool,
             incomplete=incomplete,
@@ -86,9 +90,12 @@ def _point(document: Document, report: dict[str, Any]) -> LoadPoint:
 
 
 def _load(load: Any) -> tuple[float | None, float | None]:
-    """Version 0.1 holds the arguments of whichever tool ran: vLLM's, or a stage of inference-perf's."""
+    """Version 0.1 holds the arguments of whichever tool ran: vLLM, GuideLLM or inference-perf."""
     if standard := at(load, "standardized"):
         return number(standard, "rate_qps"), number(standard, "concurrency")
+    if strategy := at(load, "args", "strategy"):
+        is_synchronous = text(strategy, "type_") == "synchronous"
+        return number(strategy, "rate"), 1 if is_synchronous else number(strategy, "streams")
     stages, stage = items(load, "args", "load", "stages"), number(load, "metadata", "stage")
     if stages and (stage is not None or len(stages) == 1):
         chosen = at(stages, int(stage or 0))
