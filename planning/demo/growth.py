@@ -1,5 +1,30 @@
-from datetime import date
+"""The demo's growth plans, its supply, and a forecast that is old enough to be scored."""
+
+from datetime import date, timedelta
+
+from capacity.times import add_months
+from planning.forecast import entries
+from planning.forecast.calc import growth
+from planning.forecast.models import Assumption, Exclusion, Scenario, SupplyChange
+from planning.forecast.record import issue_forecasts
+from telemetry.fleet.models import Pool, Workload
 
 
 def add(today: date) -> None:
-    pass
+    def assume(name: str, kind: str, month: int, sizes: tuple[float, float], reason: str, **more: object) -> None:
+        workload, (normal, high) = Workload.named(name), sizes
+        fields = {"kind": kind, "starts_on": add_months(today, month), "owner": workload.owner, "reason": reason}
+        entries.save(Assumption(workload=workload, normal=normal, high=high, **fields, **more))
+
+    issue_forecasts(add_months(today, -7))
+    drill = add_months(today, -9) + timedelta(days=11)
+    entries.save(Exclusion(workload=Workload.named("chat"), first_day=drill, last_day=drill, reason="Failover drill"))
+    entries.save(SupplyChange(pool=Pool.named("rag"), replicas=4, on=add_months(today, 2), note="For the larger index"))
+
+    assume("coding", growth.USERS, 3, (0.3, 0.6), "Two more departments get it", ends_on=add_months(today, 5))
+    assume("rag", growth.CONTEXT, 3, (0.2, 0.4), "Six passages in place of five")
+
+    entries.save(launch := Scenario(name="Mobile launch", notes="The app ships with chat built in."))
+    entries.copy_assumptions(Scenario.named(entries.BASELINE), launch)
+    assume("chat", growth.LAUNCH, 5, (2_000_000, 5_000_000), "The mobile app", scenario=launch)
+    assume("agent", growth.GROWTH, 1, (0.12, 0.2), "Agents are opened to all teams", scenario=launch)

@@ -1,20 +1,23 @@
 """Results for pages, which never wait: the last one that was worked out, and the job that is refreshing it."""
 
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from typing import Any, Generic, TypeVar
+
+from django.utils import timezone
 
 from capacity.jobs.models import Job
 from capacity.jobs.running import enqueue
 from capacity.models import Installation, StoredResult
 from capacity.results import load
-from capacity.stored import stored
 from planning.forecast.calc.results import Plan
 from planning.forecast.models import Scenario
-from planning.forecast.plan import current_plan, plan_key
-from planning.forecast.record import TrackRecord, track_record
+from planning.forecast.plan import plan_key
+from planning.forecast.record import TrackRecord
+from planning.forecast.scenarios import ScenarioComparison, ScenarioEffects
 
 T = TypeVar("T")
+RETRY_AFTER = timedelta(minutes=1)
 
 
 @dataclass(frozen=True)
@@ -24,39 +27,35 @@ class Latest(Generic[T]):
 
 
 def latest_plan(as_of: date | None = None, months: int = 12, scenario: Scenario | None = None) -> Latest[Plan]:
-    day = as_of or Installation.current().today()
-    arguments = {"months": months, "scenario": scenario.pk if scenario else None}
-    key = plan_key(day, months, scenario)
-    return latest(key, Plan, day, "planning.forecast.latest.refresh_plan", "Work out the plan", **arguments)
-
-
-def refresh_plan(job: Job, as_of: str, months: int, scenario: int | None) -> None:
-    current_plan(date.fromisoformat(as_of), months, Scenario.objects.filter(pk=scenario or 0).first())
-
-
-def current_record(as_of: date) -> TrackRecord:
-    return stored(f"track-record:{as_of}", TrackRecord, lambda: track_record(as_of))
+    day, pk = as_of or Installation.current().today(), scenario.pk if scenario else None
+    return _latest(plan_key(day, months, scenario), Plan, day, "plan", "Work out the plan", months=months, scenario=pk)
 
 
 def latest_record(as_of: date) -> Latest[TrackRecord]:
-    handler = "planning.forecast.latest.refresh_record"
-    return latest(f"track-record:{as_of}", TrackRecord, as_of, handler, "Score the forecasts")
+    return _latest(f"track-record:{as_of}", TrackRecord, as_of, "record", "Score the forecasts")
 
 
-def refresh_record(job: Job, as_of: str) -> None:
-    current_record(date.fromisoformat(as_of))
+def latest_comparison(as_of: date) -> Latest[ScenarioComparison]:
+    return _latest(f"scenarios:{as_of}", ScenarioComparison, as_of, "comparison", "Compare the scenarios")
 
 
-def latest(key: str, kind: type[T], as_of: date, handler: str, title: str, **arguments: Any) -> Latest[T]:
-    """`key` ends in the day. Until today has a result, that of the last week will do."""
+def latest_effects(scenario: Scenario, as_of: date) -> Latest[ScenarioEffects]:
+    key, title = f"scenario:{scenario.pk}:{as_of}", f"Weigh the assumptions of {scenario}"
+    return _latest(key, ScenarioEffects, as_of, "effects", title, scenario=scenario.pk)
+
+
+def _latest(key: str, kind: type[T], as_of: date, name: str, title: str, **arguments: Any) -> Latest[T]:
+    """`key` ends in the day. Until today has a result, one of the last week will do."""
     installation = Installation.current()
-    days = [as_of.toordinal() - back for back in range(8 if as_of == installation.today() else 1)]
-    keys = [key.removesuffix(str(as_of)) + str(date.fromordinal(day)) for day in days]
+    days = [as_of - timedelta(days=back) for back in range(8 if as_of == installation.today() else 1)]
+    keys = [key.removesuffix(str(as_of)) + str(day) for day in days]
     row = StoredResult.objects.filter(key__in=keys).order_by("-key").first()
     result = load(kind, row.value) if row else None
     if row and (row.key, row.revision) == (key, installation.revision):
         return Latest(result, None)
-    job = Job.objects.filter(key__startswith=f"{key}:", finished_at=None).first()
+    if job := Job.objects.filter(key__startswith=f"{key}:", finished_at=None).first():
+        return Latest(result, job)
     job_key = f"{key}:{installation.revision}"
-    job = job or enqueue(handler, title=title, lock="plan", key=job_key, as_of=str(as_of), **arguments)
-    return Latest(result, job)
+    Job.objects.filter(key=job_key, finished_at__lt=timezone.now() - RETRY_AFTER).update(key=None)
+    handler = f"planning.forecast.jobs.refresh_{name}"
+    return Latest(result, enqueue(handler, title=title, lock="plan", key=job_key, as_of=str(as_of), **arguments))

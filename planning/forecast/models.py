@@ -156,6 +156,10 @@ class SupplyChange(models.Model):
         if self.replicas == 0:
             raise ValidationError({"replicas": "Enter a number above 0 for a delivery, or below 0 for a retirement."})
 
+    @property
+    def is_pending(self) -> bool:
+        return self.status in (self.Status.APPROVED, self.Status.ORDERED)
+
     @classmethod
     def pending(cls) -> models.QuerySet["SupplyChange"]:
         return cls.objects.filter(status__in=[cls.Status.APPROVED, cls.Status.ORDERED], pool__archived=False)

@@ -13,6 +13,7 @@ from planning.forecast.calc.calendar import Span
 from planning.forecast.calc.paths import cases, period_peaks
 from planning.forecast.calc.results import PlannedSupply, PoolCase, PoolMonth, PoolPlan, Purchase, Release, WeeklyPeaks
 from planning.forecast.calc.sizing import Supply, whole
+from planning.forecast.calc.weekly import weekly_peaks
 from planning.forecast.load import Load, pool_load
 from planning.forecast.models import Assumption
 from planning.forecast.planner import Member, Planner
@@ -22,7 +23,6 @@ from telemetry.fleet.models import Offer, Pool
 SOON_DAYS = 45  # an order this near cannot wait for the next review
 PROVISIONAL_REACH = timedelta(days=92)
 LONGEST_DAYS = 730
-PAST_WEEKS = 56
 MOST_MACHINES = 10**9  # beyond this a cost means nothing
 
 
@@ -182,25 +182,12 @@ def _months(position: Position, replicas: Floats) -> tuple[list[PoolMonth], list
 
 def _weekly(position: Position) -> WeeklyPeaks:
     """History is that of the interactive classes: batch arrivals say nothing about a peak."""
-    as_of, paths, weeks = position.horizon.start, position.load.peaks, position.horizon.days // 7
     parts = [
         (member.outlook.history, member.share * member.outlook.traffic.burst_ratio)
         for member in position.members
         if member.share and member.outlook.history and not member.is_batch
     ]
-
-    def peak(week: date) -> float | None:
-        known = [when for when in Span(week, 7).dates if parts and all(when in history for history, _ in parts)]
-        return max((sum(history[when] * weight for history, weight in parts) for when in known), default=None)
-
-    actual = {week: peak(week) for week in (as_of - timedelta(weeks=back) for back in range(PAST_WEEKS, 0, -1))}
-    first = min((week for week, value in actual.items() if value is not None), default=as_of)
-    past = WeeklyPeaks([week for week in actual if week >= first], [actual[week] for week in actual if week >= first])
-    if paths is None or not weeks:
-        return past
-    firsts = list(range(0, weeks * 7, 7))
-    low, normal, high = (case.tolist() for case in cases(period_peaks(paths[:, : weeks * 7], firsts)).values())
-    return replace(past, coming=[position.horizon.day(first) for first in firsts], low=low, normal=normal, high=high)
+    return weekly_peaks(parts, position.load.peaks, position.horizon)
 
 
 def _burst_ratio(members: list[Member]) -> float | None:

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from capacity.display.blocks import Cell, Section, Table, Tone, table
-from capacity.display.units import count, listed, plural
+from capacity.display.blocks import Block, Cell, Chart, Section, Series, Table, Tone, table
+from capacity.display.units import count, listed, long_day, plural
+from planning.forecast.calc.calendar import Span
 from planning.forecast.calc.track import DAYS_ABOVE, DAYS_BELOW, HorizonScore, MonthScore
 from planning.forecast.outlook import signed
-from planning.forecast.record import TrackRecord
+from planning.forecast.record import ReopenedForecast, TrackRecord
 
 TONES: dict[str, Tone] = {"inside the band": "good", "above the high case": "bad", "below the low case": "warn"}
 METHOD = [
@@ -80,3 +81,34 @@ def record_section(record: TrackRecord, urls: Mapping[str, str]) -> Section:
     scores = table("Error by horizon", columns, rows, empty="No issued forecast has a day to be scored on yet.")
     band = f"Demand has left the band after {DAYS_ABOVE} of 7 days above the high case, or {DAYS_BELOW} below the low."
     return Section("", answer, tone, [], [scores], [breach.text for breach in record.outside_band], [*METHOD, band])
+
+
+def issued_section(forecast: ReopenedForecast) -> Section:
+    inputs, span, lines = forecast.inputs, forecast.cases.span, forecast.cases.days
+    verdicts: dict[bool | None, tuple[str, Tone]] = {
+        True: ("Its stored inputs give the same figures today.", "good"),
+        False: ("Its stored inputs no longer give the same figures.", "bad"),
+        None: ("It was made by an earlier method, which this release cannot run again.", "quiet"),
+    }
+    verdict, tone = verdicts[forecast.reproduced]
+    days = [each.isoformat() for each in span.dates]
+    series = [
+        Series("Low to high", days, [*lines.high], "band", 0, [*lines.low]),
+        Series("Normal case", days, [*lines.normal], colour=0),
+        Series("Actual", days, forecast.actual, colour=1),
+    ]
+    if inputs.last_day:
+        known = len(inputs.peaks_per_s)
+        past = [each.isoformat() for each in Span(inputs.last_day, known).shifted(1 - known).dates]
+        series.append(Series("History that it used", past, inputs.peaks_per_s, colour=7))
+    rows = [[month, *peaks] for month, peaks in zip(span.months, forecast.cases.months.rows.T.tolist(), strict=True)]
+    changes = [[each.kind, each.starts_on, each.ends_on, each.normal, each.high] for each in inputs.changes]
+    sizes = [("Starts", "date"), ("Ends", "date"), ("Normal size", "number"), ("High size", "number")]
+    blocks: list[Block] = [
+        Chart("Each day's busiest hour", series, y_label="requests a second"),
+        table("Peaks as issued", [("Month", "month"), *((case, "rate") for case in ("Low", "Normal", "High"))], rows),
+        table("Assumptions as issued", ["Kind", *sizes], changes, empty="It had none."),
+    ]
+    return Section(
+        "", f"This forecast was issued on {long_day(span.start)}. {verdict}", tone, [], blocks, [], METHOD[:1]
+    )

@@ -8,8 +8,8 @@ import numpy as np
 from django.db.models import QuerySet
 
 from capacity.display.units import day
-from capacity.errors import InputError
 from capacity.results import load, plain
+from capacity.stored import inputs_changed, stored
 from capacity.times import add_months
 from planning.forecast.calc import track
 from planning.forecast.calc.calendar import Span
@@ -20,6 +20,7 @@ from planning.forecast.models import IssuedForecast, Scenario
 from planning.forecast.outlook import history_of
 from planning.forecast.plan import MAX_MONTHS
 from planning.forecast.planner import Planner, assumptions_of
+from planning.traffic import traffic_of
 from telemetry.fleet.models import Workload
 
 LOOK_BACK = timedelta(days=100)  # for the forecast that was in force on a day
@@ -57,10 +58,22 @@ class TrackRecord:
     outside_band: list[BandBreach]
 
 
-def issue_forecasts(as_of: date) -> None:
+@dataclass(frozen=True)
+class ReopenedForecast:
+    class_: str
+    issued_on: date
+    method: int
+    reproduced: bool | None  # None if it was made by another method
+    inputs: ForecastInputs
+    cases: IssuedCases
+    actual: list[float | None]  # for each of its days
+
+
+def issue_forecasts(as_of: date, workloads: QuerySet[Workload] | None = None) -> None:
     """Keeps each class's forecast under the plan of record, unless it has one of that day."""
     issued = IssuedForecast.objects.filter(issued_on=as_of).values("workload")
-    planner, assumptions = Planner(as_of, Workload.objects.exclude(pk__in=issued)), assumptions_of(Scenario.of_record())
+    due = (Workload.objects.all() if workloads is None else workloads).exclude(pk__in=issued)
+    planner, assumptions = Planner(as_of, due), assumptions_of(Scenario.of_record())
     rows = [
         IssuedForecast(
             workload=traffic.workload,
@@ -72,17 +85,20 @@ def issue_forecasts(as_of: date) -> None:
         for traffic in planner.traffic
         if (inputs := planner.outlook(traffic, assumptions).inputs)
     ]
-    IssuedForecast.objects.bulk_create(rows, ignore_conflicts=True)
+    if IssuedForecast.objects.bulk_create(rows, ignore_conflicts=True):
+        inputs_changed()
 
 
-def reproduces(issued: IssuedForecast) -> bool:
-    """Whether its stored inputs give its stored figures again."""
-    if issued.method != METHOD:
-        raise InputError(f"This forecast was made by method {issued.method}, and this release has method {METHOD}.")
-    kept = load(IssuedCases, issued.result)
-    again = track.cases_of(load(ForecastInputs, issued.inputs), kept.span)
-    pairs = (again.days, kept.days), (again.months, kept.months)
-    return all(np.allclose(new.rows, old.rows, rtol=1e-4, atol=0) for new, old in pairs)
+def reopen(issued: IssuedForecast) -> ReopenedForecast:
+    """Works an issued forecast out again from its stored inputs."""
+    inputs, kept, reproduced = load(ForecastInputs, issued.inputs), load(IssuedCases, issued.result), None
+    if issued.method == METHOD:
+        again = track.cases_of(inputs, kept.span)
+        pairs = (again.days, kept.days), (again.months, kept.months)
+        reproduced = all(np.allclose(new.rows, old.rows, rtol=1e-4, atol=0) for new, old in pairs)
+    history = history_of(traffic_of(issued.workload, kept.span.end))
+    actual = [history.get(each) for each in kept.span.dates]
+    return ReopenedForecast(issued.workload.name, issued.issued_on, issued.method, reproduced, inputs, kept, actual)
 
 
 def month_scores(month: date) -> list[MonthScore]:
@@ -101,6 +117,10 @@ def outside_band(as_of: date) -> list[BandBreach]:
     forecasts = _by_class(IssuedForecast.objects.filter(issued_on__gte=as_of - LOOK_BACK, issued_on__lt=as_of))
     found = (_breach(t.workload, forecasts[t.workload.pk], history_of(t), as_of) for t in Planner(as_of).traffic)
     return [breach for breach in found if breach]
+
+
+def current_record(as_of: date) -> TrackRecord:
+    return stored(f"track-record:{as_of}", TrackRecord, lambda: track_record(as_of))
 
 
 def track_record(as_of: date) -> TrackRecord:

@@ -44,4 +44,5 @@ def complete(change: SupplyChange) -> None:
     else:
         pool.replicas = size
     pool.save()
+    change.refresh_from_db()
     inputs_changed()

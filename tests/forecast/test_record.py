@@ -8,7 +8,7 @@ from planning.forecast.calc.scoring import naive_days, pinball
 from planning.forecast.calc.track import backtest
 from planning.forecast.models import IssuedForecast
 from planning.forecast.present_record import month_section
-from planning.forecast.record import issue_forecasts, month_scores, outside_band, reproduces, track_record
+from planning.forecast.record import issue_forecasts, month_scores, outside_band, reopen, track_record
 from telemetry.models import DailyDemand
 from tests.forecast.fleet import TODAY, assume, history
 
@@ -37,9 +37,9 @@ def test_an_issued_forecast_outlives_its_data_and_can_be_reproduced(issued):
     issue_forecasts(TODAY)
     issued = IssuedForecast.objects.get()
     assert issued.result == kept
-    assert reproduces(issued)
+    assert reopen(issued).reproduced
     issued.inputs["peaks_per_s"][-7:] = [500] * 7
-    assert not reproduces(issued)
+    assert reopen(issued).reproduced is False
 
 
 def test_a_month_is_scored_against_the_forecast_issued_before_it(issued):

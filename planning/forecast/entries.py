@@ -1,0 +1,69 @@
+"""Writing what planners state. Each write outdates the stored plans."""
+
+from django.db import models, transaction
+
+from capacity.errors import InputError
+from capacity.stored import inputs_changed
+from planning.forecast.models import Assumption, Scenario, SupplyChange
+
+BASELINE = "Baseline"
+
+
+@transaction.atomic
+def save(entry: models.Model) -> None:
+    """An assumption that names no scenario joins the plan of record."""
+    if isinstance(entry, Assumption) and not entry.scenario_id:
+        entry.scenario = _record()
+    if isinstance(entry, SupplyChange):
+        _check_open(entry)
+    entry.save()
+    if isinstance(entry, Scenario):
+        _record()
+        entry.refresh_from_db()
+    inputs_changed()
+
+
+@transaction.atomic
+def remove(entry: models.Model) -> None:
+    """A scenario is archived and a change of supply is cancelled, so that their history stays."""
+    if isinstance(entry, Scenario):
+        if entry.is_record:
+            raise InputError("Make another scenario the plan of record first.")
+        entry.archived = True
+        entry.save()
+    elif isinstance(entry, SupplyChange):
+        _check_open(entry)
+        entry.status = SupplyChange.Status.CANCELLED
+        entry.save()
+    else:
+        entry.delete()
+    inputs_changed()
+
+
+@transaction.atomic
+def adopt(scenario: Scenario) -> None:
+    """Makes it the plan of record."""
+    inputs_changed()  # first, since it locks the installation's row against a second adoption
+    Scenario.objects.update(is_record=False)
+    Scenario.objects.filter(pk=scenario.pk).update(is_record=True, archived=False)
+    scenario.refresh_from_db()
+
+
+@transaction.atomic
+def copy_assumptions(source: Scenario, target: Scenario) -> None:
+    for assumption in source.assumptions.all():
+        assumption.pk, assumption.scenario = None, target
+        assumption.save()
+    inputs_changed()
+
+
+def _record() -> Scenario:
+    """Once there is any scenario, one is the plan of record. A new one never takes that place by itself."""
+    if (record := Scenario.of_record()) is None:
+        adopt(record := Scenario.objects.get_or_create(name=BASELINE)[0])
+    return record
+
+
+def _check_open(change: SupplyChange) -> None:
+    if SupplyChange.objects.filter(pk=change.pk, status=SupplyChange.Status.DONE).exists():
+        raise InputError("This change is done, and the pool's replicas include it. Edit the pool instead.")

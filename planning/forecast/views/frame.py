@@ -1,0 +1,56 @@
+"""What the plan's pages share."""
+
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import urlencode
+
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from django_htmx.http import HttpResponseClientRefresh
+
+from capacity.accounts.access import user_of
+from capacity.accounts.models import Role
+from capacity.display.blocks import Link, Section
+from capacity.jobs.models import Job
+from capacity.web.pages import page
+
+TABS = {
+    "Pools": "plan",
+    "Forecasts": "forecasts",
+    "Growth plans": "scenarios",
+    "Supply": "supply",
+    "Excluded days": "exclusions",
+    "Track record": "track-record",
+}
+
+
+def plan_page(request: HttpRequest, title: str, sections: Sequence[Section], **context: Any) -> HttpResponse:
+    """Also takes `latest`. Actions and buttons are shown to editors alone."""
+    if not is_editor(request):
+        context.update(actions=[], buttons={})
+    template = "forecast/panel.html" if is_panel(request) else "forecast/page.html"
+    tabs = [Link(label, reverse(name)) for label, name in TABS.items()]
+    return page(request, title, sections, template=template, tabs=tabs, **context)
+
+
+def is_panel(request: HttpRequest) -> bool:
+    return "HX-Request" in request.headers
+
+
+def is_editor(request: HttpRequest) -> bool:
+    return user_of(request).has_role(Role.EDITOR)
+
+
+def add_link(label: str, kind: str, /, **initial: object) -> Link:
+    return Link(label, reverse("plan-add", args=[kind]) + (f"?{urlencode(initial)}" if initial else ""))
+
+
+def edit_url(request: HttpRequest, kind: str, pk: int) -> str:
+    return reverse("plan-edit", args=[kind, pk]) if is_editor(request) else ""
+
+
+def refreshed(request: HttpRequest, pk: int) -> HttpResponse:
+    """Reloads the page that asks, once its job has ended."""
+    if Job.objects.filter(pk=pk, finished_at=None).exists():
+        return HttpResponse(status=204)
+    return HttpResponseClientRefresh()
