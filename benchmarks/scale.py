@@ -1,0 +1,136 @@
+"""Pages on PostgreSQL at 5, 50 and 500 classes, and 20 people browsing during a sync and an import.
+
+    ./run python -m benchmarks.scale [SIZE...]
+
+The five classes of the demo are the baseline. It starts its own servers, and needs about 20 GB of disk.
+"""
+
+import os
+import random
+import sys
+import tempfile
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from subprocess import DEVNULL
+from typing import Any
+
+import django
+import numpy as np
+import requests
+
+from tests.support import servers
+from tests.support.deployment import Deployment, request_log, vllm_history
+from tests.support.installation import Installation
+
+SAMPLES, PEOPLE, THINK_S = 20, 20, 2.0
+USUAL_CLASSES, LIMIT_MS = 50, 300
+DOWNLOADS = (".pdf", ".xlsx", ".json", ".yaml", "csv=", "/schema/")
+
+
+def main(sizes: list[int]) -> None:
+    with tempfile.TemporaryDirectory() as home, servers.postgres() as postgres, servers.redis() as redis:
+        addresses = {
+            "DATABASE_URL": servers.new_database(postgres),
+            "CELERY_BROKER_URL": f"redis://127.0.0.1:{redis.port}",
+        }
+        os.environ.update(addresses, LOADLINE_HOME=home, DJANGO_SETTINGS_MODULE="capacity.settings")
+        django.setup()
+        with Deployment(Installation(Path(home), **addresses), schedulers=0) as site:
+            _grow_and_measure(site, sizes)
+
+
+def _grow_and_measure(site: Deployment, sizes: list[int]) -> None:
+    from benchmarks import scale_data
+
+    scale_data.build_company()
+    copies, results = 1, {}
+    for size in sizes:
+        scale_data.add_copies(range(copies, size // 5), fine_days=400 if size <= USUAL_CLASSES else 28)
+        copies = size // 5
+        results[size] = _pages(site)
+        _print_pages(size, results[size], results[sizes[0]])
+        if size == USUAL_CLASSES:
+            print(
+                "MB for a class and a month:",
+                {k: round(v, 2) for k, v in scale_data.megabytes_per_class_month().items()},
+            )
+            _crowd(site, list(results[size]))
+        print("Peak memory (MB):", site.peak_memory_mb(), flush=True)
+
+
+def _pages(site: Deployment) -> dict[str, tuple[float, float, int]]:
+    """For each page: its first time after a change of data, its p95 after that (both in ms), and its queries."""
+    from django.db import connection
+    from django.test import Client
+    from django.test.utils import CaptureQueriesContext
+
+    from capacity.accounts.links import find_user
+    from capacity.stored import inputs_changed
+    from tests.support.crawl import crawl
+
+    session, counter = site.signed_in(), Client(HTTP_HOST="127.0.0.1")
+    counter.force_login(find_user(None))
+
+    def get(address: str) -> Any:
+        return session.get(site.url + ("/" if any(part in address for part in DOWNLOADS) else address))
+
+    addresses = [address for address, _ in crawl(get) if not any(part in address for part in DOWNLOADS)]
+    site.wait_until_idle()
+    inputs_changed()
+    first_ms = {}
+    for address in addresses:
+        first_ms[address] = _time_ms(session, site.url + address)
+        site.wait_until_idle()
+    measured = {}
+    for address in addresses:
+        times_ms = [_time_ms(session, site.url + address) for _ in range(SAMPLES)]
+        with CaptureQueriesContext(connection) as queries:
+            counter.get(address, follow=True)
+        measured[address] = first_ms[address], float(np.percentile(times_ms, 95)), len(queries)
+    return measured
+
+
+def _time_ms(session: requests.Session, url: str) -> float:
+    started_s = time.perf_counter()
+    session.get(url).raise_for_status()
+    return (time.perf_counter() - started_s) * 1000
+
+
+def _print_pages(size: int, pages: dict[str, Any], baseline: dict[str, Any]) -> None:
+    first_ms, p95_ms, _ = zip(*pages.values(), strict=True)
+    print(f"\n{size} classes, {len(pages)} pages. p95: median {np.median(p95_ms):.0f} ms, worst {max(p95_ms):.0f} ms.")
+    print(f"First view after new data: median {np.median(first_ms):.0f} ms, worst {max(first_ms):.0f} ms.")
+    for address, (first, p95, queries) in pages.items():
+        before = baseline.get(address, pages[address])[2]
+        if max(first, p95) > LIMIT_MS or queries > before:
+            print(
+                f"  {address[:60]:<60} first {first:6.0f} ms, p95 {p95:5.0f} ms, {queries} queries ({before} at first)"
+            )
+
+
+def _crowd(site: Deployment, addresses: list[str]) -> None:
+    def browse(seed: int) -> list[tuple[int, float]]:
+        chance, seen = random.Random(seed), []
+        while any(command.poll() is None for command in commands):
+            answer = sessions[seed].get(site.url + chance.choice(addresses))
+            seen.append((answer.status_code, answer.elapsed.total_seconds() * 1000))
+            time.sleep(chance.expovariate(1 / THINK_S))
+        return seen
+
+    own, sessions = site.installation, [site.signed_in() for _ in range(PEOPLE)]
+    log, setup = own.home / "requests.csv", own.home / "setup.yaml"
+    log.write_text(request_log(rows=1_000_000))
+    with servers.prometheus(vllm_history(hours=48, pods=8)) as url:
+        setup.write_text(f"sources: [{{name: live, url: '{url}'}}]\nclasses: [{{name: live, source: live}}]")
+        own.json("apply", setup)
+        commands = [own.start(*c, stdout=DEVNULL) for c in (["sync"], ["import", log, "--class", "live"])]
+        with ThreadPoolExecutor(PEOPLE) as pool:
+            statuses, times_ms = zip(*(each for seen in pool.map(browse, range(PEOPLE)) for each in seen), strict=True)
+    exits, p95_ms = [command.returncode for command in commands], np.percentile(times_ms, 95)
+    print(f"{PEOPLE} people: statuses {dict(Counter(statuses))}, p95 {p95_ms:.0f} ms, exit codes {exits}.")
+
+
+if __name__ == "__main__":
+    main([int(size) for size in sys.argv[1:]] or [5, USUAL_CLASSES, 500])
