@@ -8,14 +8,18 @@ from datetime import UTC, datetime
 from html import escape
 from itertools import groupby
 from typing import Any
+from unicodedata import east_asian_width
 
 from capacity.display import units
 from capacity.display.blocks import Chart, Rule, Series
+from capacity.times import add_months, moment_at
 
 PALETTE = ("#1f6f8b", "#d9822b", "#7a5cc6", "#2e9469", "#c2477c", "#8a7a1e", "#4a7fe0", "#6b7a86")
 TONES = {"bad": "#c0392b", "warn": "#a86400", "good": "#1e7a4c"}
 GREY = "#5b6b78"
-WIDTH, LEFT, RIGHT, TOP, BOTTOM = 720, 58, 705, 24, 210
+LEFT, MARGIN, TOP, BOTTOM = 42, 14, 22, 176
+TICK_PX, LETTER_PX, LONGEST_NAME = 64, 6.0, 32
+HOUR_S, DAY_S = 3600, 86400
 
 
 @dataclass(frozen=True)
@@ -34,14 +38,12 @@ class Axis:
         return self.from_px + (position - self.low) / (self.high - self.low) * (self.to_px - self.from_px)
 
     def ticks(self) -> list[tuple[float, str]]:
+        most = max(2, int(abs(self.to_px - self.from_px) // TICK_PX))
         if self.kind == "category":
-            every = math.ceil(len(self.categories) / 8) or 1
-            return [(at, str(name)[:18]) for at, name in list(enumerate(self.categories))[::every]]
+            every = math.ceil(len(self.categories) / most) or 1
+            return [(at, _short(str(name), 14)) for at, name in list(enumerate(self.categories))[::every]]
         if self.kind == "time":
-            span = self.high - self.low
-            pattern = "%b %Y" if span > 200 * 86400 else "%d %b" if span > 5 * 86400 else "%d %b %H:%M"
-            places = [self.low + span * (step + 0.5) / 6 for step in range(6)]
-            return [(at, datetime.fromtimestamp(at, UTC).strftime(pattern)) for at in places]
+            return _time_ticks(self.low, self.high, most)
         if self.kind == "log":
             steps = (1, 2, 5) if self.high - self.low < 2.5 else (1,)
             values = [m * 10.0**e for e in range(math.floor(self.low), math.ceil(self.high) + 1) for m in steps]
@@ -54,18 +56,20 @@ class Axis:
         ]
 
 
-def as_svg(chart: Chart, font: str) -> str:
-    bases = _bases(chart)
+def as_svg(chart: Chart, font: str, width: int = 720) -> str:
+    bases, right = _bases(chart), width - MARGIN
     xs = [x for series in chart.series for x in series.x] + [rule.x for rule in chart.rules if rule.x is not None]
     ys = [y + base for s, b in zip(chart.series, bases, strict=True) for y, base in zip(s.y, b, strict=True) if y]
     ys += [rule.y for rule in chart.rules if rule.y is not None] + [y for s in chart.series for y in s.low if y]
-    x_axis = _axis(xs, chart.x_kind, LEFT, RIGHT, headroom=0)
+    bars = max((len(series.x) for series in chart.series if series.style == "bars"), default=0)
+    inset = (right - LEFT) / bars / 2 if bars and chart.x_kind != "category" else 0  # so that the end bars fit
+    x_axis = _axis(xs, chart.x_kind, LEFT + min(inset, 40), right - min(inset, 40), headroom=0)
     y_axis = _axis(ys if chart.y_kind == "log" else [0, *ys], chart.y_kind, BOTTOM, TOP, headroom=0.06)
 
-    parts = [_text(2, 11, chart.y_label), _text((LEFT + RIGHT) / 2, BOTTOM + 30, chart.x_label, "middle")]
+    parts = [_text(2, 11, chart.y_label), _text((LEFT + right) / 2, BOTTOM + 30, chart.x_label, "middle")]
     for at, label in y_axis.ticks():
         y = y_axis.px_at(at)
-        parts += [f'<path d="M{LEFT} {y:.1f}H{RIGHT}" stroke="#e3e8ec"/>', _text(LEFT - 6, y + 4, label, "end")]
+        parts += [f'<path d="M{LEFT} {y:.1f}H{right}" stroke="#e3e8ec"/>', _text(LEFT - 6, y + 4, label, "end")]
     parts += [_text(x_axis.px_at(at), BOTTOM + 15, label, "middle") for at, label in x_axis.ticks()]
     for index, series in enumerate(chart.series):
         if series.style == "bars":
@@ -73,11 +77,28 @@ def as_svg(chart: Chart, font: str) -> str:
         else:
             parts += _marks(series, _colour(series, index), x_axis, y_axis)
     parts += [_rule(rule, index, x_axis, y_axis) for index, rule in enumerate(chart.rules)]
-    legend, height = _legend(chart.series, BOTTOM + (48 if chart.x_label else 34))
+    legend, height = _legend(chart.series, BOTTOM + (48 if chart.x_label else 34), right)
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height}" font-size="11" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" font-size="10" '
         f'font-family="{escape(font)}">{"".join(parts)}{legend}</svg>'
     )
+
+
+def _time_ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
+    """On the first of a month, at midnight or on the hour, as the span allows."""
+    if high - low > 75 * DAY_S:
+        first, last = (moment_at(at).date() for at in (low - 1, high))
+        count = (last.year - first.year) * 12 + last.month - first.month
+        months = [add_months(first, ahead) for ahead in range(1, count + 1, math.ceil(count / most))]
+        return [(_position(month, "time", []), f"{month:%b %Y}") for month in months]
+    unit = DAY_S if high - low >= 2 * DAY_S else HOUR_S
+    places = range(math.ceil(low / unit) * unit, int(high) + 1, unit * math.ceil((high - low) / unit / most))
+    moments = [(at, moment_at(at)) for at in places]
+    return [(at, f"{when.day} {when:%b}" if unit == DAY_S else f"{when:%H:%M}") for at, when in moments]
+
+
+def _short(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
 def _position(value: Any, kind: str, categories: list[Any]) -> float:
@@ -115,7 +136,7 @@ def _colour(series: Series, index: int) -> str:
 def _bars(chart: Chart, index: int, bases: list[float], x_axis: Axis, y_axis: Axis) -> Iterator[str]:
     series = chart.series[index]
     beside = [index] if chart.stacked else [i for i, other in enumerate(chart.series) if other.style == "bars"]
-    slot = min(70.0, 0.75 * (RIGHT - LEFT) / max(1, len(x_axis.categories), len(series.x)))
+    slot = min(70.0, 0.75 * (x_axis.to_px - x_axis.from_px) / max(1, len(x_axis.categories), len(series.x)))
     width = slot / len(beside)
     for x, y, base in zip(series.x, series.y, bases, strict=True):
         if y is not None:
@@ -151,24 +172,28 @@ def _rule(rule: Rule, index: int, x_axis: Axis, y_axis: Axis) -> str:
     colour = TONES.get(rule.tone, GREY)
     if rule.y is not None:
         y = y_axis.px(rule.y)
-        line, label = f"M{LEFT} {y:.1f}H{RIGHT}", _text(LEFT + 4 + index % 3 * 130, y - 4, rule.label, fill=colour)
+        line, label = (
+            f"M{LEFT} {y:.1f}H{x_axis.to_px:.1f}",
+            _text(LEFT + 4 + index % 3 * 50, y - 4, rule.label, fill=colour),
+        )
     else:
         x = x_axis.px(rule.x)
-        anchor = "end" if x > (LEFT + RIGHT) / 2 else "start"
+        anchor = "end" if x > (LEFT + x_axis.to_px) / 2 else "start"
         line = f"M{x:.1f} {TOP}V{BOTTOM}"
-        label = _text(x + (-4 if anchor == "end" else 4), TOP + 8 + index % 3 * 12, rule.label, anchor, colour)
+        label = _text(x + (-4 if anchor == "end" else 4), BOTTOM - 5 - index % 2 * 12, rule.label, anchor, colour)
     return f'<path d="{line}" stroke="{colour}" stroke-dasharray="3 3"/>{label}'
 
 
-def _legend(all_series: list[Series], y: float) -> tuple[str, float]:
+def _legend(all_series: list[Series], y: float, right: float) -> tuple[str, float]:
     parts, x = [], float(LEFT)
     for index, series in enumerate(all_series):
-        width = 30 + 6.2 * len(series.name)
-        if x + width > RIGHT and x > LEFT:
+        name = _short(series.name, LONGEST_NAME)
+        width = 24 + LETTER_PX * sum(1.8 if east_asian_width(letter) in "WF" else 1 for letter in name)
+        if x + width > right + MARGIN and x > LEFT:
             x, y = LEFT, y + 15
         opacity = 0.25 if series.style == "band" else 1
         parts.append(f'<path d="M{x} {y - 8}h10v8h-10Z" fill="{_colour(series, index)}" opacity="{opacity}"/>')
-        parts.append(_text(x + 14, y, series.name))
+        parts.append(_text(x + 14, y, name))
         x += width
     return "".join(parts), y + 6
 

@@ -1,13 +1,25 @@
 """The demo's two past reviews, and the draft of the last month."""
 
-from datetime import date, timedelta
+from dataclasses import replace
+from datetime import UTC, date, datetime, time, timedelta
 
 from capacity.accounts.models import Role, User
 from capacity.times import add_months
-from planning.review import meeting
+from planning.review import actions, audit, decisions, meeting, triggers
+from planning.review.audit import Stamp
+from planning.review.calc.amounts import rounded
 from planning.review.drafting import draft
-from planning.review.models import Action
+from planning.review.metrics import METRICS
+from planning.review.models import Action, Review, ReviewSettings
 from telemetry.fleet.models import Workload
+
+OWNERS = {"service": "Service owner", "infrastructure": "Platform engineer", "finance": "Finance lead"}
+NOTES = {
+    "service": "Retrieval grew longer this quarter, which is what slows rag's first token.",
+    "infrastructure": "The supplier still quotes 120 days for owned H100 machines.",
+    "finance": "Any purchase has to come out of next year's budget.",
+}
+DEFERRED = "Tuning comes first. Decide again with next month's forecast."
 
 
 def tuned_on(today: date) -> date:
@@ -16,18 +28,60 @@ def tuned_on(today: date) -> date:
 
 
 def hold_reviews(today: date) -> None:
-    approver = User.objects.create_user("finance-lead", first_name="Finance lead", role=Role.APPROVER)
-    engineer = User.objects.create_user("platform-engineer", first_name="Platform engineer", role=Role.EDITOR)
-    actions = [("Turn on prefix caching", "coding", 0.3), ("Raise the batch limit", "rag", 0.8)]
-    for back, (title, name, goal_s) in zip((3, 2), actions, strict=True):
-        review = draft(add_months(today, -back))
-        done_on = add_months(review.month, 1) + timedelta(days=9)
-        action = Action(
-            review=review, title=title, owner=engineer, due_on=done_on, done_on=done_on, metric="ttft", goal=goal_s
-        )
-        action.workload = Workload.named(name)
-        meeting.add_action(action)
-        for decision in review.decisions.all():
-            meeting.decide(decision, "deferred")
-        meeting.approve(review, by=approver)
-    draft(add_months(today, -1))
+    people = {topic: _person(topic, name) for topic, name in OWNERS.items()}
+    chair, engineer = people["finance"], people["infrastructure"]
+    owners = {f"{topic}_owner": person for topic, person in people.items()}
+    audit.edit(ReviewSettings.current(), _stamp(chair, add_months(today, -2)), {"owner": chair, **owners})
+
+    tried = [(3, "Turn on prefix caching", "coding", 0.8), (2, "Raise the batch limit", "rag", 0.7)]
+    for months_back, title, name, goal_of_baseline in tried:
+        month = add_months(today, -months_back)
+        met_on = add_months(month, 1) + timedelta(days=2)
+        review = draft(month, _stamp(None, add_months(month, 1)))
+        action = _agree(review, _stamp(engineer, met_on), title, Workload.named(name), goal_of_baseline)
+        _approve(review, _stamp(chair, met_on), people)
+        actions.update_action(action, _stamp(engineer, action.due_on), {"done_on": action.due_on})
+
+    month = add_months(today, -1)
+    review = draft(month, Stamp())
+    meeting.add_note(review.topics.get(name="service"), Stamp(people["service"]), NOTES["service"])
+    triggers.check(Stamp())
+    ReviewSettings.objects.update(drafted_through=month, checked_on=today)
+
+
+def _person(topic: str, name: str) -> User:
+    role = Role.APPROVER if topic == "finance" else Role.EDITOR
+    return User.objects.create_user(name.lower().replace(" ", "-"), first_name=name, role=role)
+
+
+def _stamp(by: User | None, day: date) -> Stamp:
+    return Stamp(by, datetime.combine(day, time(10 if by else 6), UTC))
+
+
+def _agree(review: Review, stamp: Stamp, title: str, workload: Workload, goal_of_baseline: float) -> Action:
+    baseline = METRICS["ttft_p95"].read(workload, stamp.today - timedelta(days=7), stamp.today).value or 1
+    return actions.create_action(
+        stamp,
+        review=review,
+        title=title,
+        owner=stamp.by,
+        due_on=stamp.today + timedelta(days=7),
+        metric="ttft_p95",
+        workload=workload,
+        goal=rounded(baseline * goal_of_baseline, 2),
+    )
+
+
+def _approve(review: Review, stamp: Stamp, people: dict[str, User]) -> None:
+    for decision in review.decisions.all():
+        decisions.decide(decision, stamp, "deferred", {"note": DEFERRED})
+    for topic in review.topics.all():
+        theirs = replace(stamp, by=people[topic.name])
+        meeting.add_note(topic, theirs, NOTES[topic.name])
+        meeting.sign_off(topic, theirs)
+    coming = {
+        "next_on": add_months(stamp.today, 1) + timedelta(days=2),
+        "next_owner": stamp.by,
+        "next_evidence": "The result of the tuning, and a new quote for H100 machines.",
+    }
+    meeting.approve(meeting.update_review(review, stamp, coming), stamp)

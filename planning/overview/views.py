@@ -1,5 +1,7 @@
 """Three questions: are we meeting our targets, when do we run out, and what must be decided now?"""
 
+from dataclasses import replace
+
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -8,17 +10,16 @@ from django.urls import reverse
 from capacity.accounts.access import needs
 from capacity.accounts.models import Role
 from capacity.display.blocks import Block, Link, Section
-from capacity.display.units import day, plural
+from capacity.display.units import day
 from capacity.errors import InputError
 from capacity.models import Installation
 from capacity.stored import stored
 from capacity.web.pages import form_page, page, posted
 from planning.forecast import present as plans
-from planning.forecast.calc.results import Plan
 from planning.forecast.plan import current_plan
 from planning.forecast.views import pool_urls
 from planning.overview.steps import steps
-from planning.review.models import Decision, Review
+from planning.review.agenda import to_decide
 from telemetry.fleet import setup_file, setup_text
 from telemetry.fleet.fields import TargetsField
 from telemetry.fleet.models import Workload
@@ -52,7 +53,7 @@ def overview(request: HttpRequest) -> HttpResponse:
             links=[Link("Classes", reverse("classes"))],
         ),
         Section("When do we run out?", *plans.plan_answer(plan), links=[Link("Plan", reverse("plan"))]),
-        _to_decide(plan),
+        replace(to_decide(), title="What must be decided now?"),
     ]
     urgent = plans.most_urgent(plan)
     blocks: list[Block] = [chart] if urgent and (chart := plans.pool_chart(urgent)).series else []
@@ -62,27 +63,6 @@ def overview(request: HttpRequest) -> HttpResponse:
     return page(
         request, "Overview", [evidence], template="overview/overview.html", questions=questions, steps=remaining
     )
-
-
-def _to_decide(plan: Plan) -> Section:
-    title = "What must be decided now?"
-    if review := Review.objects.filter(approved_at=None).defer("evidence", "sections").order_by("-month").first():
-        waiting = review.decisions.filter(status=Decision.Status.OPEN).count()
-        needs_text = plural(waiting, "decision") if waiting else "approval"
-        return Section(
-            title,
-            f"The review of {review} is waiting for {needs_text}.",
-            "warn",
-            links=[Link("Open the review", review.get_absolute_url())],
-        )
-    if due := [pool.name for pool in plan.pools if plans.pool_answer(pool, plan.as_of)[1] in ("warn", "bad")]:
-        return Section(
-            title,
-            f"Whether to order capacity for {', '.join(due)}.",
-            "warn",
-            links=[Link("Reviews", reverse("reviews"))],
-        )
-    return Section(title, "Nothing is waiting for a decision.", "good", links=[Link("Reviews", reverse("reviews"))])
 
 
 @needs(Role.EDITOR)

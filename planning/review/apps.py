@@ -4,5 +4,9 @@ from capacity.parts import MenuItem, Part, Schedule
 class ReviewConfig(Part):
     default = True
     name = "planning.review"
-    menu = (MenuItem("Decide", 60, "Reviews", "reviews"),)
-    schedules = (Schedule("planning.review.drafting.draft_due", 3600, "Draft the monthly review", lock="review"),)
+    menu = (MenuItem("Decide", 60, "Reviews", "reviews"), MenuItem("Decide", 61, "Actions", "actions"))
+    schedules = (
+        Schedule("planning.review.schedule.draft_due", 900, "Draft the monthly review", lock="review"),
+        Schedule("planning.review.schedule.watch", 900, "Check triggers and actions", lock="triggers"),
+        Schedule("planning.review.deliveries.send_due", 300, "Send messages", lock="deliveries"),
+    )

@@ -1,63 +1,133 @@
-"""Drafting a month's review from what is stored."""
+"""Drafting a month's review from what is stored, and bringing a draft up to date."""
 
 from datetime import date
+from typing import Any
 
 from django.db import transaction
+from django.urls import reverse
 
-from capacity.accounts.models import Role, User
 from capacity.errors import InputError
 from capacity.jobs.models import Job
+from capacity.jobs.running import enqueue
 from capacity.models import Installation
 from capacity.results import plain
-from capacity.times import add_months, midnight
-from planning.cost.compare import compare
-from planning.cost.present import comparison_section
-from planning.forecast import present as plans
-from planning.forecast.plan import current_plan
-from planning.review.models import Decision, Review
-from telemetry.fleet.models import Workload
-from telemetry.models import DailyDemand
-from telemetry.traffic.present import summary_section
-from telemetry.traffic.summary import summarise
+from capacity.times import add_months
+from planning.review import actions, audit, meeting
+from planning.review.audit import Stamp
+from planning.review.calc.records import TOPICS, ReviewProposal
+from planning.review.evidence.changes import facts_of
+from planning.review.evidence.content import content_of
+from planning.review.evidence.gathering import gather
+from planning.review.evidence.proposals import proposals_of
+from planning.review.models import Action, Decision, Note, Review, ReviewSettings
+from telemetry.fleet.models import Pool, Workload
 
 
-def draft(month: date) -> Review:
-    """The month's review. A draft is brought up to date; an approved review never changes."""
+def start_draft(month: date, stamp: Stamp) -> Job:
+    _check_begun(month, stamp.today)
+    return enqueue(
+        "planning.review.drafting.draft_job",
+        title=f"Prepare the review of {month:%B %Y}",
+        lock="review",
+        next_url=reverse("review", args=[f"{month:%Y-%m}"]),
+        month=month.isoformat(),
+        user_id=stamp.by and stamp.by.pk,
+    )
+
+
+def draft_job(job: Job, month: str, user_id: int | None) -> dict[str, str]:
+    return {"month": draft(date.fromisoformat(month), Stamp.of_user(user_id)).key}
+
+
+def draft(month: date, stamp: Stamp) -> Review:
+    """A draft is brought up to date, and keeps its notes and decisions. An approved review never changes."""
     if approved := Review.objects.filter(month=month, approved_at__isnull=False).first():
         return approved
+    _check_begun(month, stamp.today)
     installation = Installation.current()
-    if month > installation.today():
-        raise InputError(f"{month:%B %Y} has not begun.")
-    end = add_months(month, 1)
-    summary = summarise(midnight(month, installation.zone), midnight(end, installation.zone))
-    plan = current_plan(min(end, installation.today()))
-    comparisons = [compare(workload, as_of=plan.as_of) for workload in Workload.active()]
-    sections = [
-        summary_section(summary, {}),
-        plans.plan_section(plan, {}, "Capacity"),
-        *(plans.pool_section(pool, plan.as_of, f"Pool {pool.name}") for pool in plan.pools),
-        *(comparison_section(each, f"Cost of {each.class_}") for each in comparisons),
-    ]
-    answers = {pool.name: plans.pool_answer(pool, plan.as_of) for pool in plan.pools}
-    proposals = {name: answer for name, (answer, tone) in answers.items() if tone in ("warn", "bad")}
-
+    evidence = gather(month, min(add_months(month, 1), stamp.today))
+    last = Review.brief().filter(month__lt=month).first()
+    proposals, facts = proposals_of(evidence, _under_way(month), _deferred_in(last)), facts_of(evidence)
+    found = {
+        "as_of": evidence.as_of,
+        "currency": installation.currency,
+        "drafted_at": stamp.at,
+        "revision": installation.revision,
+        "content": plain(content_of(evidence, facts, last.facts if last else None)),
+        "evidence": plain(evidence),
+        "facts": facts,
+    }
+    actions.measure_done(stamp)
     with transaction.atomic():
-        owner = User.objects.filter(role__in=[Role.APPROVER, Role.ADMIN], is_active=True).order_by("pk").first()
-        review, _ = Review.objects.select_for_update().get_or_create(month=month, defaults={"owner": owner})
-        if review.approved_at is None:
-            review.evidence = plain({"summary": summary, "plan": plan, "comparisons": comparisons})
-            review.sections = plain(sections)
-            review.save()
-            review.decisions.filter(status=Decision.Status.OPEN).exclude(subject__in=proposals).delete()
-            for subject, proposal in proposals.items():
-                review.decisions.get_or_create(subject=subject, defaults={"proposal": proposal})
-                review.decisions.filter(subject=subject, status=Decision.Status.OPEN).update(proposal=proposal)
+        review, is_new = Review.objects.select_for_update().get_or_create(month=month, defaults=found)
+        if review.approved_at:
+            return review
+        _open(review, stamp) if is_new else _refresh(review, stamp, found)
+        _propose(review, stamp, proposals)
     return review
 
 
-def draft_due(job: Job) -> None:
-    """Drafts last month's review, once, if there was traffic in it."""
-    month = add_months(Installation.current().today(), -1)
-    has_traffic = DailyDemand.objects.filter(day__gte=month, day__lt=add_months(month, 1)).exists()
-    if has_traffic and not Review.objects.filter(month=month).exists():
-        draft(month)
+def is_outdated(review: Review, today: date) -> bool:
+    """Whether a draft should be redone unasked: nobody has worked on it, and its inputs have changed."""
+    is_begun = (
+        review.approved_at
+        or review.topics.exclude(signed_at=None).exists()
+        or review.decisions.exclude(status=Decision.Status.OPEN).exists()
+        or Note.objects.filter(topic__review=review).exists()
+    )
+    has_more_days = review.as_of < min(add_months(review.month, 1), today)
+    return not is_begun and (has_more_days or review.revision != Installation.current().revision)
+
+
+def _check_begun(month: date, today: date) -> None:
+    if month > today:
+        raise InputError(f"{month:%B %Y} has not begun.")
+
+
+def _open(review: Review, stamp: Stamp) -> None:
+    settings = ReviewSettings.current()
+    review.owner = settings.chair()
+    review.save(update_fields=["owner"])
+    for name in TOPICS:
+        review.topics.create(name=name, owner=getattr(settings, f"{name}_owner"))
+    audit.record(review, stamp, f"Drafted {review}.")
+
+
+def _refresh(review: Review, stamp: Stamp, found: dict[str, Any]) -> None:
+    for topic in review.topics.exclude(signed_at=None):
+        if review.content.get(topic.name) != found["content"][topic.name]:
+            meeting.withdraw_sign_off(topic, stamp, f"Withdrew the sign-off of {topic}, since its evidence changed.")
+    for name, value in found.items():
+        setattr(review, name, value)
+    review.save(update_fields=list(found))
+    audit.record(review, stamp, "Refreshed the evidence.")
+
+
+def _propose(review: Review, stamp: Stamp, proposals: list[ReviewProposal]) -> None:
+    """What has been decided stays as it was decided."""
+    known = {decision.proposed["key"]: decision for decision in review.decisions.all()}
+    workloads, pools = Workload.objects.in_bulk(field_name="name"), Pool.objects.in_bulk(field_name="name")
+    for position, proposal in enumerate(proposals):
+        decision = known.pop(proposal.key, None)
+        if decision is None:
+            subjects = {"workload": workloads.get(proposal.class_), "pool": pools.get(proposal.pool)}
+            review.decisions.create(position=position, proposed=plain(proposal), **subjects)
+        elif decision.status == Decision.Status.OPEN:
+            audit.edit(decision, stamp, {"proposed": plain(proposal)}, text=f"Updated {decision} from new evidence.")
+            review.decisions.filter(pk=decision.pk).update(position=position)
+    for decision in known.values():
+        if decision.status == Decision.Status.OPEN:
+            audit.record(decision, stamp, f"Withdrew {decision}, since the evidence no longer leads to it.")
+            decision.delete()
+
+
+def _under_way(month: date) -> set[str]:
+    """Proposals that an earlier review accepted, and whose action has no outcome yet."""
+    pending = Action.objects.filter(is_settled=False, decision__review__month__lt=month)
+    return {proposed["key"] for proposed in pending.values_list("decision__proposed", flat=True)}
+
+
+def _deferred_in(review: Review | None) -> dict[str, str]:
+    if review is None:
+        return {}
+    return {each.proposed["key"]: review.key for each in review.decisions.filter(status=Decision.Status.DEFERRED)}

@@ -1,77 +1,205 @@
-"""A review as the page, the report and the API show it."""
+"""Minutes, actions and triggers as blocks, for the pages, the report and the spreadsheet alike."""
 
-from typing import Any
+from collections import Counter
+from collections.abc import Sequence
 
-from capacity.display.blocks import Cell, Section, Tone, table
-from capacity.display.units import plural
-from capacity.results import load
-from planning.review.meeting import outcome
-from planning.review.models import Action, Review
+from django.urls import reverse
 
-TONES: dict[str, Tone] = {"met": "good", "accepted": "good", "missed": "bad", "open": "warn"}
+from capacity.display.blocks import Block, Cell, Chart, Figure, Rule, Section, Series, Table, Tone, table
+from capacity.display.units import day, listed, long_day, money, plural, share, show
+from planning.review.calc.records import ReviewAction, ReviewDecision, ReviewMinutes, ReviewProposal, ReviewTrigger
+
+TONES: dict[str, Tone] = {
+    **dict.fromkeys(("met", "accepted", "changed", "approved", "sent"), "good"),
+    **dict.fromkeys(("missed", "overdue", "failed"), "bad"),
+    **dict.fromkeys(("draft", "pending", "to decide", "firing"), "warn"),
+}
+AXES = {"duration": "seconds", "rate": "a second"}
 
 
-def sections(review: Review) -> list[Section]:
-    decisions = list(review.decisions.all())
-    waiting = sum(decision.status == "open" for decision in decisions)
-    answer = (
-        f"Approved by {review.approved_by}."
-        if review.approved_at
-        else f"{plural(waiting, 'decision is', 'decisions are')} needed."
-    )
+def badge(word: str) -> Cell:
+    return Cell(word, tone=TONES.get(word, "quiet"))
+
+
+def headline(minutes: ReviewMinutes) -> tuple[str, Tone]:
+    counts = Counter(decision.status for decision in minutes.decisions)
+    if waiting := [decision for decision in minutes.decisions if decision.status == "open"]:
+        urgent = min(waiting, key=lambda each: (each.proposal.order_by is None, each.proposal.order_by))
+        first = "" if len(waiting) == 1 else ", above all"
+        return f"{plural(len(waiting), 'decision is', 'decisions are')} needed{first}: {urgent.title}.", "warn"
+    decided = listed([f"{counts[word]} {word}" for word in ("accepted", "changed", "deferred") if counts[word]])
+    text = f"Every proposal is decided: {decided}." if decided else "The evidence calls for no decision."
+    if added := sum(decision.replicas or 0 for decision in minutes.decisions):
+        costs = [decision.monthly_cost for decision in minutes.decisions if decision.replicas]
+        cost = "" if None in costs else f" for {money(sum(filter(None, costs)), minutes.currency)} a month"
+        text += f" That adds {plural(added, 'replica')}{cost}."
+    return text, "good" if minutes.approved_at else ""
+
+
+def proposal_facts(proposal: ReviewProposal, currency: str) -> list[Figure]:
+    """What an approver should have in view."""
+    margin, chance = proposal.risk_margin, proposal.chance_short
+    facts = []
+    if proposal.pool:
+        text = "unknown" if margin is None else signed_share(margin)
+        facts.append(Figure("Risk margin", text, tone="bad" if margin is not None and margin < 0 else ""))
+    if chance is not None:
+        facts.append(Figure("Chance of running short", share(round(chance, 2))))
+    if proposal.order_by:
+        facts.append(Figure("Order by", day(proposal.order_by)))
+    if proposal.replicas:
+        facts.append(Figure("Lead time", plural(proposal.lead_days, "day")))
+        facts.append(Figure("Cost a month", show(proposal.monthly_cost, "money", currency)))
+    return facts
+
+
+def signed_share(value: float) -> str:
+    size = share(round(abs(value), 3))
+    return size if size == "0%" else f"{'−' if value < 0 else '+'}{size}"
+
+
+def verdict_of(decision: ReviewDecision) -> str:
+    """Who decided what, in a sentence."""
+    if decision.status == "open":
+        return ""
+    arrives = f", to arrive on {long_day(decision.arrives_on)}" if decision.arrives_on else ""
+    was = f" Proposed: {decision.proposal.title}." if decision.title != decision.proposal.title else ""
+    return f"{decision.status.title()} by {decision.decided_by}{arrives}.{was} {decision.note}".strip()
+
+
+def decisions_table(minutes: ReviewMinutes) -> Table:
     rows = [
-        [decision.proposal, Cell(decision.status, tone=TONES.get(decision.status, "quiet"))] for decision in decisions
-    ]
-    actions = [
         [
-            a.title,
-            str(a.owner),
-            a.due_on,
-            f"{a.workload}: {a.get_metric_display()}",
-            a.baseline,
-            a.goal,
-            value,
-            Cell(word, tone=TONES.get(word, "quiet")),
+            Cell(each.title, note=f"{each.proposal.reason} {verdict_of(each)}".strip()),
+            each.proposal.remedy,
+            Cell(margin, signed_share(margin)) if (margin := each.proposal.risk_margin) is not None else None,
+            each.proposal.order_by,
+            each.monthly_cost if each.replicas else each.proposal.monthly_cost,
+            badge("to decide" if each.status == "open" else each.status),
         ]
-        for a in review.actions.all()
-        for word, value in [outcome(a)]
+        for each in minutes.decisions
     ]
-    columns = [
-        "Action",
-        "Owner",
-        ("Due", "date"),
-        "Metric",
-        ("Baseline", "duration"),
-        ("Goal", "duration"),
-        ("After", "duration"),
-        "Outcome",
-    ]
-    blocks = [
-        table("Decisions", ["Proposal", "Decision"], rows, empty="Nothing needs deciding."),
-        table("Actions", columns, actions, empty="No actions."),
-    ]
-    return [
-        Section(answer=answer, blocks=[*blocks], method=[review.notes] if review.notes else []),
-        *load(list[Section], review.sections),
-    ]
+    columns = ["Proposal", "Remedy", ("Risk margin", "share"), ("Order by", "date"), ("A month", "money"), "Decision"]
+    return table("Decisions", columns, rows, empty="The evidence calls for no decision.", currency=minutes.currency)
 
 
-def as_json(review: Review) -> dict[str, Any]:
-    return {
-        "month": f"{review.month:%Y-%m}",
-        "status": "approved" if review.approved_at else "draft",
-        "owner": review.owner and review.owner.username,
-        "notes": review.notes,
-        "approved_at": review.approved_at,
-        "decisions": list(review.decisions.values("id", "proposal", "status")),
-        "actions": [_action(action) for action in review.actions.all()],
-        **review.evidence,
+def triggers_table(triggers: Sequence[ReviewTrigger], title: str = "Triggers since the last review") -> Table:
+    rows = [
+        [
+            Cell(each.kind, url=each.url, note=each.text),
+            each.owner,
+            each.fired_on,
+            Cell(f"ended {day(each.ended_on)}", tone="quiet") if each.ended_on else badge("firing"),
+        ]
+        for each in triggers
+    ]
+    return table(title, ["Trigger", "Owner", ("Fired on", "date"), "State"], rows, empty="None has fired.")
+
+
+def amount(action: ReviewAction, value: float | None) -> str:
+    return show(value, action.unit, action.currency)
+
+
+def goal_text(action: ReviewAction) -> str:
+    return f"{'≤' if action.direction == 'at_most' else '≥'} {amount(action, action.goal)}"
+
+
+def state_of(action: ReviewAction) -> str:
+    return "overdue" if action.is_overdue else action.outcome.status
+
+
+def actions_table(title: str, actions: Sequence[ReviewAction], empty: str = "None.") -> Table:
+    rows = [
+        [
+            Cell(each.title, url=reverse("action", args=[each.id])),
+            Cell(each.metric_label, note="entered by hand" if each.by_hand else ""),
+            each.owner,
+            Cell(each.due_on, note=f"{each.horizon} horizon"),
+            Cell(each.baseline, amount(each, each.baseline)),
+            Cell(each.goal, goal_text(each)),
+            Cell(each.outcome.after, amount(each, each.outcome.after)),
+            Cell(word := state_of(each), tone=badge(word).tone, note="load moved too" if each.outcome.warnings else ""),
+        ]
+        for each in actions
+    ]
+    numbers = [(label, "number") for label in ("Baseline", "Goal", "After")]
+    return table(title, ["Action", "Metric", "Owner", ("Due", "date"), *numbers, "Outcome"], rows, empty=empty)
+
+
+def actions_answer(actions: Sequence[ReviewAction], what: str = "action") -> tuple[str, Tone]:
+    if not actions:
+        return f"There is no {what} to report on.", "quiet"
+    counts = Counter(state_of(action) for action in actions)
+    phrases = {
+        "met": ("met its goal", "met their goals"),
+        "missed": ("missed its goal", "missed their goals"),
+        "too early": ("is too early to tell", "are too early to tell"),
+        "overdue": ("is overdue", "are overdue"),
+        "open": ("is open", "are open"),
+        "dropped": ("was dropped", "were dropped"),
     }
+    parts = listed([plural(counts[state], *words) for state, words in phrases.items() if counts[state]])
+    tone: Tone = "warn" if counts["missed"] or counts["overdue"] else "good" if counts["met"] else ""
+    return f"Of {plural(len(actions), what)}, {parts}.", tone
 
 
-def _action(action: Action) -> dict[str, Any]:
-    own = {
-        name: getattr(action, name)
-        for name in ("id", "title", "due_on", "horizon", "metric", "baseline", "goal", "done_on")
-    }
-    return own | {"owner": action.owner.username, **dict(zip(("outcome", "value"), outcome(action), strict=True))}
+def outcome_chart(action: ReviewAction) -> Chart | None:
+    outcome, done_on = action.outcome, action.done_on
+    if done_on is None or all(value is None for value in outcome.values):
+        return None
+    note = " ".join([outcome.text, *outcome.warnings])
+    rules = [Rule("goal", y=action.goal, tone="good")]
+    if action.by_hand:
+        bars = Series(action.metric_label, ["Before", "After"], [outcome.before, outcome.after], "bars")
+        return Chart(action.title, [bars], y_label=action.metric_label, x_kind="category", rules=rules, note=note)
+    series = []
+    for name, colour, is_after in (("Before", 7, False), ("After", 0, True)):
+        points = [(d, y) for d, y in zip(outcome.days, outcome.values, strict=True) if (d > done_on) == is_after]
+        x, y = [d.isoformat() for d, _ in points], [value for _, value in points]
+        series += [Series(name, x, y, "line_points", colour)] if any(value is not None for value in y) else []
+    rules += [Rule("done", x=done_on.isoformat())]
+    if len(series) == 1 and series[0].name == "After" and outcome.before is not None:
+        rules.append(Rule("baseline", y=outcome.before))
+    return Chart(
+        f"{action.title} ({action.metric_label})",
+        series,
+        y_label=AXES.get(action.unit, action.currency if action.unit == "money" else ""),
+        y_kind="share" if action.unit == "share" else "linear",
+        rules=rules,
+        note=note,
+    )
+
+
+def earlier_actions_section(minutes: ReviewMinutes) -> Section:
+    earlier = minutes.earlier_actions
+    charts = [chart for action in earlier if (chart := outcome_chart(action))]
+    blocks: list[Block] = [actions_table("Earlier actions", earlier), *charts] if earlier else []
+    return Section("Earlier actions", *actions_answer(earlier, "earlier action"), blocks=blocks)
+
+
+def action_section(action: ReviewAction) -> Section:
+    outcome, state = action.outcome, state_of(action)
+    if state in ("open", "overdue"):
+        due = f"{'was due on' if action.is_overdue else 'is due by'} {long_day(action.due_on)}"
+        answer = f"This is {action.owner}'s, and {due}."
+    else:
+        answer = outcome.text
+    window = (
+        f"{day(outcome.first_day)} to {day(outcome.last_day)}"
+        if outcome.first_day and outcome.last_day
+        else f"over {plural(action.window_days, 'day')}, once it is done"
+    )
+    figures = [
+        Figure("Owner", action.owner, f"{action.horizon} horizon, due {day(action.due_on)}"),
+        Figure("Baseline", amount(action, action.baseline), "no data" if action.baseline is None else "when agreed"),
+        Figure("Goal", goal_text(action), action.metric_label),
+        Figure("After", amount(action, outcome.after), "entered by hand" if action.by_hand else window),
+    ]
+    method = [
+        f"The result is read over the {plural(action.window_days, 'day')} after the day on which it was done, and "
+        "compared with as many days before. A verdict needs data on seven days in ten.",
+        "A warning is given when demand, lengths or the mix of classes moved by a tenth or more, in the direction "
+        "that would explain the result.",
+    ]
+    chart = outcome_chart(action)
+    return Section("", answer, TONES.get(state, ""), figures, [chart] if chart else [], outcome.warnings, method)

@@ -1,44 +1,143 @@
-"""The review as a PDF. Text reaches Typst as JSON data, never as markup."""
+"""The review as a file. In the PDF, text reaches Typst as JSON data and never as markup."""
 
 import json
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import typst
 from django.conf import settings
+from django.utils import timezone
 
-from capacity.display.blocks import Chart, Section
+from capacity.display.blocks import Cell, Chart, Section, Table
 from capacity.display.svg import as_svg
+from capacity.display.units import count, day, long_day
+from capacity.models import Installation
 from capacity.results import plain
 from planning.review import present
+from planning.review.calc.records import TOPICS, ReviewPart
+from planning.review.document import Chapter, Document, as_json, document_of
 from planning.review.models import Review
+from planning.review.workbook import as_xlsx
 
-TEMPLATE = Path(__file__).with_name("report.typ")
-FONTS = [
-    "Inter",
-    "Helvetica Neue",
-    "Liberation Sans",
-    "Arial",
-    "DejaVu Sans",
-    "Libertinus Serif",
-]  # the last is built in
+TEMPLATE, FONT_FOLDER = Path(__file__).with_name("report.typ"), Path(__file__).with_name("fonts")
+SCRIPTS = ("Arabic", "Hebrew", "Devanagari", "Bengali", "Tamil", "Thai")
+FONTS = ["Inter", *(f"Noto Sans {script}" for script in SCRIPTS), "WenQuanYi Micro Hei"]  # then the machine's own
+# An executive reads it, so it does not grow with the fleet. Tables put their worst rows first.
+MOST_ROWS, MOST_DECISIONS, FRONT_DECISIONS, MOST_CHARTS, MOST_LINES = 8, 12, 5, 4, 5
+UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 
 
 def as_pdf(review: Review) -> bytes:
-    status = "Approved" if review.approved_at else "Draft"
-    data = {
-        "title": f"Capacity review: {review}",
-        "subtitle": f"{status}. Owner: {review.owner or 'not yet named'}.{' Synthetic demo data.' * settings.DEMO}",
-        "fonts": FONTS,
-        "sections": [_section(section) for section in present.sections(review)],
-    }
-    pdf: bytes = typst.compile(TEMPLATE.read_bytes(), sys_inputs={"data": json.dumps(data)})
+    with timezone.override(Installation.current().zone):
+        data = _printable(_report(document_of(review), review))
+    pdf: bytes = typst.compile(TEMPLATE, font_paths=[FONT_FOLDER], sys_inputs={"data": json.dumps(data)})
     return pdf
 
 
-def _section(section: Section) -> dict[str, Any]:
-    data: dict[str, Any] = plain(section)
-    for at, block in enumerate(section.blocks):
-        if isinstance(block, Chart):
-            data["blocks"][at] = {"block": "chart", "title": block.title, "svg": as_svg(block, ", ".join(FONTS))}
-    return data
+def as_json_file(review: Review) -> bytes:
+    return json.dumps(as_json(review), indent=2, ensure_ascii=False).encode()
+
+
+FORMATS = {"pdf": as_pdf, "xlsx": as_xlsx, "json": as_json_file}
+
+
+def _report(document: Document, review: Review) -> dict[str, Any]:
+    minutes, decisions = document.minutes, present.decisions_table(document.minutes)
+    if minutes.approved_at:
+        status = f"Approved by {minutes.approved_by} on {_day(minutes.approved_at)}"
+    else:
+        status = "Draft, not yet approved"
+    # What costs money goes on the first page before what does not.
+    weightiest = sorted(zip(minutes.decisions, decisions.rows, strict=True), key=lambda x: not x[0].proposal.replicas)
+    front = [[replace(row[0], note=""), *row[2:]] for _, row in weightiest]
+    opening = [Section(blocks=[decisions]), document.agreed()] if minutes.decisions or minutes.actions else []
+    chapters = [Chapter("decisions", "Decisions and actions", opening), *document.chapters()]
+    return {
+        "fonts": FONTS,
+        "month": review.month_name,
+        "status": status,
+        "is_approved": bool(minutes.approved_at),
+        "byline": f"Data before {long_day(minutes.as_of)}" + (f" · Chair: {minutes.owner}" if minutes.owner else ""),
+        "footnote": "Synthetic demo data" if settings.DEMO else "",
+        "opening": plain(document.opening),
+        "answers": plain(document.answers),
+        "decisions": _table(
+            replace(decisions, columns=decisions.columns[:1] + decisions.columns[2:], rows=front), FRONT_DECISIONS
+        ),
+        "next": " ".join(document.next_decision.split()),
+        "missing": len(document.content.missing),
+        "sign_offs": [_sign_off(part) for part in minutes.sections],
+        "addenda": [{"by": f"{each.by}, {_day(each.at)}", "text": each.text} for each in document.addenda],
+        "chapters": [_chapter(chapter) for chapter in chapters if chapter.sections],
+    }
+
+
+def _chapter(chapter: Chapter) -> dict[str, Any]:
+    part, most_rows = chapter.part, MOST_DECISIONS if chapter.key == "decisions" else MOST_ROWS
+    return {
+        "title": chapter.title,
+        "sign_off": _sign_off(part)["text"] if part else "",
+        "sections": [_section(section, most_rows) for section in chapter.sections],
+        "notes": [{"by": f"{note.by}, {_day(note.at)}", "text": note.text} for note in part.notes] if part else [],
+    }
+
+
+def _sign_off(part: ReviewPart) -> dict[str, Any]:
+    if part.signed_at:
+        text = f"Signed off by {part.signed_by}, {_day(part.signed_at)}"
+    else:
+        text = f"Awaiting {part.owner}" if part.owner else "Not signed off"
+    return {"topic": TOPICS[part.topic], "text": text, "is_signed": bool(part.signed_at)}
+
+
+def _section(section: Section, most_rows: int) -> dict[str, Any]:
+    charts = [block for block in section.blocks if isinstance(block, Chart) and block.series][:MOST_CHARTS]
+    width = 350 if len(charts) > 1 else 720
+    is_list = not (section.answer or section.blocks)  # of what is missing, which is never cut short
+    return {
+        **plain(replace(section, blocks=[])),
+        "charts": [{"title": c.title, "note": c.note, "svg": as_svg(c, ", ".join(FONTS), width)} for c in charts],
+        "tables": [_table(block, most_rows) for block in section.blocks if isinstance(block, Table)],
+        "warnings": section.warnings if is_list else _first(section.warnings),
+        "method": _first(section.method),
+    }
+
+
+def _table(table: Table, most_rows: int) -> dict[str, Any]:
+    rows, left_out = table.rows[:most_rows], len(table.rows) - most_rows
+    more = f"{count(left_out)} more are on the review's page and in its spreadsheet. " if left_out > 0 else ""
+    columns = [
+        {"label": column.label, "is_numeric": column.is_numeric, "weight": _weight(column.label, [r[at] for r in rows])}
+        for at, column in enumerate(table.columns)
+    ]
+    return {**plain(replace(table, rows=rows, note=more + table.note)), "columns": columns}
+
+
+def _weight(label: str, cells: Sequence[Cell]) -> float:
+    """A column's share of the width: about its longest text, which wraps past a point."""
+    lengths = [max(map(len, label.split()), default=0), len(label) / 2.2, 4]
+    lengths += [len(cell.text) + 2 * bool(cell.tone) for cell in cells] + [0.7 * len(cell.note) for cell in cells]
+    longest = max(lengths)
+    return 3 + (longest if longest <= 16 else min(60, 16 + (longest - 16) / 2))
+
+
+def _first(lines: Sequence[str]) -> list[str]:
+    more = [f"{count(len(lines) - MOST_LINES)} more are on the review's page."] if len(lines) > MOST_LINES else []
+    return [*lines[:MOST_LINES], *more]
+
+
+def _day(moment: datetime) -> str:
+    return day(timezone.localdate(moment))
+
+
+def _printable(value: Any) -> Any:
+    """Without control characters, which have no glyph, or could turn the text around them back to front."""
+    if isinstance(value, dict):
+        return {key: _printable(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_printable(item) for item in value]
+    return UNPRINTABLE.sub(" ", value) if isinstance(value, str) else value

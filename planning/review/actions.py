@@ -1,0 +1,98 @@
+"""Agreeing, changing and measuring actions."""
+
+from collections.abc import Mapping
+from datetime import date
+from typing import Any
+
+from django.db import transaction
+
+from capacity.errors import InputError
+from capacity.results import plain
+from planning.forecast.supply import cancel_supply
+from planning.review import audit
+from planning.review.audit import Seen, Stamp
+from planning.review.calc.records import ReviewAction
+from planning.review.metrics import MANUAL, METRICS, label_of, subject_of
+from planning.review.models import Action
+from planning.review.outcomes import baseline_of, outcome_of
+
+MEASURE = ("metric", "workload", "pool")  # a baseline is of these
+JUDGED_ON = (*MEASURE, "direction", "goal", "baseline", "window_days", "done_on", "result", "dropped")
+
+
+@transaction.atomic
+def create_action(stamp: Stamp, **values: Any) -> Action:
+    """Takes the fields of an Action. Without a baseline, Loadline measures one."""
+    action = Action(created_on=stamp.today, **values)
+    action.direction = values.get("direction") or METRICS[action.metric].direction
+    if action.review and audit.locked(action.review).approved_at:
+        raise InputError(f"The review of {action.review.month_name} is approved. Add the action without a review.")
+    if action.baseline is None:
+        action.baseline = baseline_of(action, stamp.today)
+    action.save()
+    audit.record(action, stamp, f"Added {action}, owned by {action.owner}.")
+    return measure(action, stamp)
+
+
+@transaction.atomic
+def update_action(action: Action, stamp: Stamp, values: Mapping[str, Any], seen: Seen = audit.UNVERSIONED) -> Action:
+    old = audit.locked(action)
+    new = audit.edit(action, stamp, values, seen)
+    changed = {name for name in JUDGED_ON if getattr(old, name) != getattr(new, name)}
+    if changed and old.reported_in:
+        raise InputError(
+            f"Its outcome was reported in {old.reported_in}, so how it is judged can no longer change. "
+            "Add a new action, or an addendum to that review."
+        )
+    if "dropped" in changed and new.dropped:
+        cancel_supply(new.supply_reference)
+    is_stale = new.baseline is None or (changed.intersection(MEASURE) and "baseline" not in changed)
+    if changed and is_stale and new.metric != MANUAL:
+        new = audit.edit(new, Stamp(at=stamp.at), {"baseline": baseline_of(new, stamp.today)})
+    return measure(new, stamp) if changed else new
+
+
+def measure(action: Action, stamp: Stamp) -> Action:
+    """Stores the outcome, unless the action was edited meanwhile, which measures it again."""
+    outcome, was = outcome_of(action, stamp.today), action.outcome
+    action.measured, action.is_settled = plain(outcome), outcome.is_settled
+    with transaction.atomic():
+        unchanged = Action.objects.filter(pk=action.pk, version=action.version)
+        is_saved = unchanged.update(measured=action.measured, is_settled=action.is_settled)
+        if is_saved and outcome.status != was.status and outcome.status in ("met", "missed"):
+            audit.record(action, Stamp(at=stamp.at), f"Measured {action}. {outcome.text}")
+    return action
+
+
+def measure_done(stamp: Stamp) -> None:
+    """Late data can still change an outcome, until an approved review has reported it."""
+    for action in Action.listed().filter(done_on__isnull=False, dropped=False, reported_in=None):
+        measure(action, stamp)
+
+
+def as_record(action: Action, today: date, currency: str) -> ReviewAction:
+    subject = subject_of(action.metric, action.workload, action.pool)
+    return ReviewAction(
+        id=action.pk,
+        title=action.title,
+        detail=action.detail,
+        owner=str(action.owner),
+        due_on=action.due_on,
+        horizon=action.horizon,
+        metric=action.metric,
+        metric_label=label_of(action.metric, action.metric_name, subject),
+        unit=METRICS[action.metric].unit,
+        by_hand=action.metric == MANUAL,
+        class_=action.workload.name if action.workload else None,
+        pool=action.pool.name if action.pool else None,
+        direction=action.direction,
+        goal=action.goal,
+        baseline=action.baseline,
+        window_days=action.window_days,
+        done_on=action.done_on,
+        is_overdue=action.done_on is None and not action.dropped and action.due_on < today,
+        outcome=action.outcome,
+        review=action.review.key if action.review else None,
+        currency=currency,
+        version=action.version,
+    )

@@ -1,0 +1,1 @@
+"""The review's arithmetic, and the records that it freezes."""

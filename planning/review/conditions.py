@@ -1,0 +1,102 @@
+"""The conditions that triggers watch."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from django.urls import reverse
+
+from capacity.accounts.models import User
+from capacity.display.units import plural
+from capacity.models import Installation
+from planning.forecast.plan import current_plan
+from planning.forecast.present import pool_answer
+from planning.forecast.record import outside_band
+from planning.review.metrics import METRICS, label_of, subject_of
+from planning.review.models import TriggerRule
+from telemetry.fleet.models import Pool, Workload
+
+LEAST_NOTICE_DAYS = 14
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A condition that holds. Without text it cannot be judged today, which neither starts an episode nor ends one."""
+
+    subject: str  # by id, so that a rename does not start a new episode
+    text: str = ""
+    url: str = ""
+    owner: User | None = None
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class Trigger:
+    key: str
+    name: str
+    when: str
+    topic: str  # whose owner it goes to
+    find: Callable[[date], Iterator[Finding]]
+
+
+def notice_days(lead_days: int) -> int:
+    """A long lead time means a large order, whose approval takes longer too."""
+    return LEAST_NOTICE_DAYS + lead_days // 4
+
+
+def rule_text(rule: TriggerRule) -> str:
+    label = label_of(rule.metric, "", subject_of(rule.metric, rule.workload, rule.pool))
+    threshold = METRICS[rule.metric].show(rule.threshold, Installation.current().currency)
+    return f"{label} is {rule.side} {threshold} over {plural(rule.window_days, 'day')}"
+
+
+def _outside_band(today: date) -> Iterator[Finding]:
+    workloads = Workload.objects.in_bulk(field_name="name")
+    for breach in outside_band(today):
+        workload = workloads[breach.class_]
+        yield Finding(f"{workload.pk}:{breach.side}", breach.text, workload.get_absolute_url())
+
+
+def _orders_near(today: date) -> Iterator[Finding]:
+    pools = Pool.objects.in_bulk(field_name="name")
+    for plan in current_plan(today).pools:
+        pk, notice = pools[plan.name].pk, notice_days(plan.lead_days)
+        days_left = (plan.order_by - today).days if plan.order_by else None
+        if days_left is not None and days_left <= notice:
+            yield Finding(str(pk), pool_answer(plan, today)[0], reverse("pool-plan", args=[pk]))
+        elif not plan.is_sized or (days_left is not None and days_left <= notice + LEAST_NOTICE_DAYS):
+            yield Finding(str(pk))  # the date moves a little every day, and must not fire each time it crosses
+
+
+def _rules(today: date) -> Iterator[Finding]:
+    currency = Installation.current().currency
+    for rule in TriggerRule.objects.filter(paused=False).select_related("workload", "pool", "owner"):
+        metric, subject = METRICS[rule.metric], subject_of(rule.metric, rule.workload, rule.pool)
+        if subject is None or subject.archived:
+            continue
+        measured = metric.read(subject, today - timedelta(days=rule.window_days), today)
+        is_fine = measured.meets(rule.threshold, "at_most" if rule.side == "above" else "at_least")
+        if is_fine is None or not measured.covers(rule.window_days):
+            yield Finding(str(rule.pk))
+        elif not is_fine:
+            text = f"{rule_text(rule)}: it was {measured.shown(metric.unit, currency)}."
+            yield Finding(str(rule.pk), text, subject.get_absolute_url(), rule.owner, rule.name)
+
+
+BUILT_IN = [
+    Trigger(
+        "band",
+        "Demand outside the band",
+        "A class is above its issued high case on 3 days of 7, or below its low case on 5",
+        "service",
+        _outside_band,
+    ),
+    Trigger(
+        "order",
+        "Order-by date near",
+        f"It is within {LEAST_NOTICE_DAYS} days plus a quarter of the lead time",
+        "infrastructure",
+        _orders_near,
+    ),
+]
+TRIGGERS = [*BUILT_IN, Trigger("rule", "Rule", "As the rule says", "service", _rules)]

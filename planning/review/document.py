@@ -1,0 +1,110 @@
+"""A whole review, in the order of the meeting. The page, the PDF, the spreadsheet and the JSON all start here."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from capacity.display.blocks import Section
+from capacity.display.units import long_day
+from capacity.results import plain
+from planning.review import present
+from planning.review.audit import Stamp
+from planning.review.calc.records import (
+    TOPICS,
+    ReviewAddendum,
+    ReviewContent,
+    ReviewMinutes,
+    ReviewPart,
+    load_content,
+)
+from planning.review.meeting import still_needed
+from planning.review.minutes import minutes_of
+from planning.review.models import Review
+
+
+@dataclass(frozen=True)
+class MonthlyReview(ReviewMinutes):
+    """The JSON of a review."""
+
+    still_needed: list[str] = field(default_factory=list)  # before it can be approved
+    addenda: list[ReviewAddendum] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # the data that is missing
+    report: dict[str, Any] = field(default_factory=dict)  # the sections, as the page shows them
+    evidence: dict[str, Any] = field(default_factory=dict)  # the results behind them
+
+
+@dataclass(frozen=True)
+class Chapter:
+    key: str
+    title: str
+    sections: list[Section]
+    part: ReviewPart | None = None  # for the three that are signed off
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    minutes: ReviewMinutes
+    content: ReviewContent
+    addenda: list[ReviewAddendum]
+
+    @property
+    def opening(self) -> Section:
+        figures = [figure for section in self.content.summary for figure in section.figures]
+        return Section("", *present.headline(self.minutes), figures)
+
+    @property
+    def answers(self) -> list[Section]:
+        worked = present.actions_answer(self.minutes.earlier_actions, "earlier action")
+        return [*self.content.answers, Section("Did our actions work?", *worked)]
+
+    @property
+    def next_decision(self) -> str:
+        coming = self.minutes.next_decision
+        if not (coming.on and coming.owner):
+            return "The next decision has no date and owner yet."
+        return f"{coming.owner} owns the next decision, on {long_day(coming.on)}. Evidence: {coming.evidence}"
+
+    def chapters(self) -> list[Chapter]:
+        """What follows the decisions."""
+        content, minutes = self.content, self.minutes
+        fired = [Section(blocks=[present.triggers_table(minutes.triggers)])] if minutes.triggers else []
+        missing = [Section("Missing data", warnings=content.missing)] if content.missing else []
+        return [
+            Chapter("changes", "What changed", [*content.changes, *fired, *missing]),
+            *(Chapter(p.topic, TOPICS[p.topic], getattr(content, p.topic), p) for p in minutes.sections),
+            Chapter("cases", "The three cases", content.cases),
+            Chapter("record", "Track record", [*content.track_record, present.earlier_actions_section(minutes)]),
+        ]
+
+    def agreed(self) -> Section:
+        empty = "None yet. Each proposal that is accepted becomes one."
+        return Section(blocks=[present.actions_table("Actions agreed in this review", self.minutes.actions, empty)])
+
+    def brief(self) -> list[Section]:
+        """For the terminal."""
+        opening = replace(self.opening, title=self.title, blocks=[present.decisions_table(self.minutes)])
+        answers = "\n".join(f"{each.title} {each.answer}" for each in self.answers)
+        return [opening, Section(answer=answers, warnings=self.content.missing)]
+
+
+def document_of(review: Review) -> Document:
+    title = f"Capacity review, {review.month_name} ({review.status})"
+    return Document(title, minutes_of(review, Stamp().today), load_content(review.content), _addenda(review))
+
+
+def as_json(review: Review) -> dict[str, Any]:
+    """A MonthlyReview. An approved one's minutes are given exactly as they were frozen."""
+    stamp = Stamp()
+    minutes = None if review.approved_at else minutes_of(review, stamp.today)
+    return {
+        **(plain(minutes) if minutes else review.minutes),
+        "still_needed": still_needed(minutes, stamp) if minutes else [],
+        "addenda": plain(_addenda(review)),
+        "warnings": review.content.get("missing", []),
+        "report": review.content,
+        "evidence": review.evidence,
+    }
+
+
+def _addenda(review: Review) -> list[ReviewAddendum]:
+    return [ReviewAddendum(each.by, each.at, each.text) for each in review.addenda.all()]

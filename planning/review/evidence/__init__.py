@@ -1,0 +1,1 @@
+"""A month's evidence: gathered from the rest of Loadline, then turned into sections and proposals."""

@@ -1,0 +1,66 @@
+"""Putting a review's sections together, and saying what they lack."""
+
+from capacity.display.blocks import Figure, Section
+from capacity.display.units import long_day, share, show
+from capacity.times import add_months
+from planning.forecast.present import plan_answer
+from planning.forecast.present_record import month_section
+from planning.review.calc.records import ReviewContent
+from planning.review.evidence.cases import by_urgency, case_sections
+from planning.review.evidence.changes import FIGURES, Facts, changes_section, moved
+from planning.review.evidence.gathering import Evidence
+from planning.review.evidence.infrastructure import infrastructure_sections
+from planning.review.evidence.service import service_answer, service_sections
+from planning.review.evidence.wording import grouped, some
+
+HEADLINE = ("requests_per_day", "in_target_share", "spend", "per_thousand_units")
+WELL_OBSERVED = 0.9
+
+
+def content_of(evidence: Evidence, facts: Facts, last: Facts | None) -> ReviewContent:
+    worst_first = sorted(evidence.forecast_scores, key=lambda score: -abs(score.error or 0))
+    forecast = month_section(worst_first)
+    return ReviewContent(
+        summary=[Section(figures=_headline(facts, last))],
+        answers=[
+            Section("Did we meet our targets?", *service_answer(evidence.summary.classes)),
+            Section("When do we run out?", *plan_answer(evidence.plan)),
+            Section("Was the forecast right?", forecast.answer, forecast.tone),
+        ],
+        changes=[changes_section(facts, last)],
+        service=service_sections(evidence),
+        infrastructure=infrastructure_sections(evidence),
+        cases=case_sections(evidence.plan),
+        track_record=[forecast],
+        missing=_missing(evidence),
+    )
+
+
+def _headline(facts: Facts, last: Facts | None) -> list[Figure]:
+    figures = []
+    for name in HEADLINE:
+        (label, unit), change = FIGURES[name], moved(facts, last, name)
+        since = f"{change} on {show(last.get('month'), 'month')}" if last and change else ""
+        value = facts.get(name)
+        figures.append(Figure(label, show(value, unit, facts["currency"]), "not known" if value is None else since))
+    return figures
+
+
+def _missing(evidence: Evidence) -> list[str]:
+    classes, plan = evidence.summary.classes, evidence.plan
+    missing = [] if classes else ["There are no classes yet. Apply a set-up file, then sync or import their traffic."]
+    if evidence.as_of < add_months(evidence.month, 1):
+        missing.append(f"The month is not over. Only the days before {long_day(evidence.as_of)} are reviewed.")
+    seen = [each for each in classes if each.arrived is not None]
+    partly = [f"{c.name} ({share(round(c.coverage, 2))})" for c in seen if c.coverage < WELL_OBSERVED]
+    gaps = {
+        "There is no data on demand in this month for {}.": [c.name for c in classes if c.arrived is None],
+        "Only part of the month was observed for {}.": partly,
+        "There are no targets, or no latencies and outcomes to check them with, for {}.": [
+            each.name for each in seen if each.meets_targets is None
+        ],
+        "There is no forecast for {}.": [each.name for each in plan.classes if not each.basis],
+    }
+    missing += [text.format(some(names)) for text, names in gaps.items() if names]
+    unsized = grouped((pool.name, pool.warnings[0]) for pool in by_urgency(plan) if not pool.is_sized)
+    return [*missing, *plan.warnings, *unsized]

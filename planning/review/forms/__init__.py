@@ -1,0 +1,1 @@
+"""The forms, which check what the pages and the API are sent."""

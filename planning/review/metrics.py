@@ -1,0 +1,180 @@
+"""The metrics that an action or a rule can name, and how each is read over a range of whole days."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import partial
+from typing import Any, Literal
+
+from capacity.display.units import show
+from capacity.models import Installation
+from capacity.times import day_at, midnight, midnight_s
+from planning.forecast.calc.sizing import whole
+from planning.forecast.plan import pool_mix
+from planning.performance.rates import replica_rate
+from planning.review.calc.outcomes import Load, Measured
+from planning.traffic import traffic_of
+from telemetry.calc import service_units
+from telemetry.calc.percentiles import describe
+from telemetry.calc.signals import SIGNALS, State, mean_of
+from telemetry.calc.targets import METRICS as LATENCIES
+from telemetry.calc.targets import Targets
+from telemetry.calc.windows import Tally, add
+from telemetry.fleet.models import Pool, Workload
+from telemetry.traffic import read
+from telemetry.traffic.summary import ClassSummary, summarise_class
+
+MANUAL = "manual"
+
+
+@dataclass(frozen=True)
+class Metric:
+    label: str
+    unit: str  # see display.units
+    of: Literal["class", "pool", ""]
+    read: Callable[[Any, date, date], Measured]  # of a class or a pool, from a day up to another
+    direction: str = "at_most"  # of a usual goal
+    with_load: int = 1  # see outcomes.other_causes
+    follows_setup: bool = False  # read against today's set-up, so its past cannot be read again
+
+    def show(self, value: float | None, currency: str = "") -> str:
+        return show(value, self.unit, currency)
+
+
+def label_of(metric: str, name: str, subject: Workload | Pool | None) -> str:
+    label = name if metric == MANUAL else METRICS[metric].label
+    return f"{subject}: {label}" if subject else label
+
+
+def subject_of(metric: str, workload: Workload | None, pool: Pool | None) -> Workload | Pool | None:
+    return {"class": workload, "pool": pool}.get(METRICS[metric].of, workload or pool)
+
+
+def load_of(subject: Workload | Pool, first: date, end: date) -> Load:
+    workloads = [subject] if isinstance(subject, Workload) else subject.workloads.filter(archived=False)
+    tallies = {each.name: add(list(_days(each, first, end).values())) for each in workloads}
+    rates = {name: rate for name, tally in tallies.items() if (rate := _request_rate(tally))}
+    if not rates:
+        return Load()
+    per_s, total = sum(rates.values()), add(list(tallies.values()))
+    shares = {name: rate / per_s for name, rate in rates.items()}
+    return Load(per_s, total.mean_length("input_tokens"), total.mean_length("output_tokens"), shares)
+
+
+def _days(workload: Workload, first: date, end: date) -> dict[date, Tally]:
+    """Leaves out a day whose counts were refused."""
+    zone = Installation.current().zone
+    windows = read.merged(read.days(workload, midnight_s(first, zone), midnight_s(end, zone)))
+    return {day_at(window.start_s, zone): window.tally for window in windows if not window.tally.refused_s}
+
+
+def _summary(workload: Workload, first: date, end: date) -> ClassSummary:
+    """The whole range is read as the class's own page reads it, so that the two agree."""
+    zone = Installation.current().zone
+    return summarise_class(workload, midnight(first, zone), midnight(end, zone), zone)
+
+
+def _latency(name: str, statistic: str, workload: Workload, first: date, end: date) -> Measured:
+    days = {day: describe(tally.histograms.get(name)) for day, tally in _days(workload, first, end).items()}
+    whole_range = _summary(workload, first, end).latency[name]
+    value = getattr(whole_range, statistic)
+    low, high = whole_range.bounds.get(statistic) or (None, None)
+    daily = {day: getattr(each, statistic) for day, each in days.items() if each.count}
+    has_too_few = value is None and low == high  # then the bounds are only the slowest request
+    return Measured(value, daily) if has_too_few else Measured(value, daily, low, high)
+
+
+def in_target_by_day(workload: Workload, first: date, end: date) -> dict[date, float]:
+    return {
+        day: value
+        for day, tally in _days(workload, first, end).items()
+        if (value := _in_target_share(tally, workload.targets_on(day))) is not None
+    }
+
+
+def _in_target(workload: Workload, first: date, end: date) -> Measured:
+    return Measured(_summary(workload, first, end).in_target_share, {**in_target_by_day(workload, first, end)})
+
+
+def _in_target_share(tally: Tally, targets: Targets) -> float | None:
+    ended = (tally.completed or 0) + (tally.failed or 0) + (tally.rejected or 0)
+    units = service_units.in_target(tally, targets).estimate
+    return min(1, units / ended) if ended and units is not None else None
+
+
+def _deadline(workload: Workload, first: date, end: date) -> Measured:
+    """The share of days on which a batch class's volume was done in time. The chart shows it for the whole range."""
+    value = next((t.value for t in _summary(workload, first, end).targets if t.metric == "deadline"), None)
+    return Measured(value, dict.fromkeys(_days(workload, first, end), value))
+
+
+def _counted(value: Callable[[Tally], float | None], workload: Workload, first: date, end: date) -> Measured:
+    days = {day: tally for day, tally in _days(workload, first, end).items() if value(tally) is not None}
+    return Measured(value(add(list(days.values()))), {day: value(tally) for day, tally in days.items()})
+
+
+def _request_rate(tally: Tally) -> float | None:
+    seconds = tally.observed_s + tally.estimated_s
+    return tally.arrived / seconds if tally.arrived is not None and seconds else None
+
+
+def _signal(name: str, pool: Pool, first: date, end: date) -> Measured:
+    zone = Installation.current().zone
+    states = [s for s in read.states(pool, midnight_s(first, zone), midnight_s(end, zone)) if name in s.values]
+    days: dict[date, list[State]] = defaultdict(list)
+    for state in states:
+        days[day_at(state.start_s, zone)].append(state)
+    return Measured(mean_of(states, name), {day: mean_of(each, name) for day, each in days.items()})
+
+
+def _busy_replicas(pool: Pool, first: date, end: date) -> dict[date, float]:
+    """Each day's peak rate, over what one replica holds."""
+    mix, _ = pool_mix(pool, [traffic_of(workload, end) for workload in pool.workloads.filter(archived=False)])
+    if not mix.parts or not (per_s := replica_rate(pool.profile, mix).per_s):
+        return {}
+    peaks = [
+        {
+            each.day: rate * traffic.burst_ratio * share
+            for each in traffic.days
+            if each.day >= first and (rate := traffic.busiest_hour_per_s(each)) is not None
+        }
+        for traffic, share in mix.parts
+    ]
+    return {day: sum(each[day] for each in peaks) / per_s for day in peaks[0] if all(day in each for each in peaks)}
+
+
+def _replicas_needed(pool: Pool, first: date, end: date) -> Measured:
+    daily = {day: whole(busy) + pool.reserve for day, busy in _busy_replicas(pool, first, end).items()}
+    return Measured(max(daily.values(), default=None), {**daily})
+
+
+def _peak_use(pool: Pool, first: date, end: date) -> Measured:
+    if (firm_replicas := pool.most_replicas - pool.reserve) <= 0:
+        return Measured()
+    daily = {day: busy / firm_replicas for day, busy in _busy_replicas(pool, first, end).items()}
+    return Measured(max(daily.values(), default=None), {**daily})
+
+
+def _length(tokens: str) -> Callable[[Workload, date, date], Measured]:
+    return partial(_counted, lambda tally: tally.mean_length(tokens))
+
+
+METRICS: dict[str, Metric] = {
+    "in_target_share": Metric("Work in target", "share", "class", _in_target, "at_least", -1),
+    "error_share": Metric("Failed or rejected", "share", "class", partial(_counted, service_units.error_share)),
+    "deadline_share": Metric("Days on which the deadline was met", "share", "class", _deadline, "at_least", -1),
+    **{
+        f"{name}_{statistic}": Metric(f"{label}, {statistic}", "duration", "class", partial(_latency, name, statistic))
+        for name, label in LATENCIES.items()
+        for statistic in ("p95", "p99", "p50", "mean")
+    },
+    "request_rate": Metric("Mean demand", "rate", "class", partial(_counted, _request_rate)),
+    "input_tokens_mean": Metric("Mean input tokens", "count", "class", _length("input_tokens")),
+    "output_tokens_mean": Metric("Mean output tokens", "count", "class", _length("output_tokens")),
+    "peak_use": Metric("Peak over firm rate", "share", "pool", _peak_use, follows_setup=True),
+    "replicas_needed": Metric("Replicas needed", "count", "pool", _replicas_needed, follows_setup=True),
+    **{name: Metric(signal.label, signal.unit, "pool", partial(_signal, name)) for name, signal in SIGNALS.items()},
+    MANUAL: Metric("A metric outside Loadline, entered by hand", "number", "", lambda *_: Measured(), with_load=0),
+}
+METRICS["cache_hit"] = replace(METRICS["cache_hit"], direction="at_least", with_load=0)

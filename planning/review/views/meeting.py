@@ -1,0 +1,183 @@
+"""The meeting's page, and what its forms send. A form that is refused comes back with what was typed in it."""
+
+from collections.abc import Callable
+from datetime import date
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from capacity.accounts.access import needs, require, user_of
+from capacity.accounts.models import Role, User
+from capacity.display.blocks import Section
+from capacity.display.units import plural
+from capacity.errors import InputError
+from capacity.web.pages import page, valid
+from planning.review import decisions, meeting, present
+from planning.review.calc.amounts import write_amount
+from planning.review.calc.records import ReviewDecision
+from planning.review.document import document_of
+from planning.review.drafting import start_draft
+from planning.review.forms.reviews import DecisionForm, OwnerForm, ReviewForm, TextForm
+from planning.review.messages import send_report
+from planning.review.metrics import METRICS
+from planning.review.models import Note, Review
+from planning.review.views.saving import saved
+from planning.review.web import report_file, review_or_404, stamp_of, topic_or_404
+
+MINUTES = {"changes": 2, "service": 5, "infrastructure": 4, "finance": 4, "cases": 3, "record": 3}  # of the thirty
+
+
+def review_page(request: HttpRequest, month: str) -> HttpResponse:
+    return _page(request, review_or_404(month))
+
+
+def download(request: HttpRequest, month: str, kind: str) -> HttpResponse:
+    return report_file(month, kind)
+
+
+@require_POST
+def refresh(request: HttpRequest, month: str) -> HttpResponse:
+    return redirect("job", start_draft(review_or_404(month).month, stamp_of(request)).pk)
+
+
+@require_POST
+def send(request: HttpRequest, month: str) -> HttpResponse:
+    added = send_report(review_or_404(month), stamp_of(request))
+    text = f"The report is on its way to {plural(added, 'address', 'addresses')}." if added else "It was just sent."
+    messages.success(request, text)
+    return redirect("deliveries")
+
+
+@needs(Role.APPROVER)
+@require_POST
+def decide(request: HttpRequest, month: str, pk: int) -> HttpResponse:
+    def act(review: Review) -> None:
+        decision, form = get_object_or_404(review.decisions, pk=pk), DecisionForm(request.POST)
+        data = valid(form)
+        decisions.decide(decision, stamp_of(request), data["status"], form.changes(decision), data["version"])
+
+    return _submit(request, month, f"decision-{pk}", act)
+
+
+@require_POST
+def sign_off(request: HttpRequest, month: str, topic: str) -> HttpResponse:
+    def act(review: Review) -> None:
+        row, stamp, form = topic_or_404(month, topic), stamp_of(request), OwnerForm(request.POST)
+        if "signed" in request.POST:
+            meeting.sign_off(row, stamp, signed=request.POST["signed"] == "yes")
+        else:
+            meeting.assign(row, stamp, valid(form)["owner"], form.seen)
+
+    return _submit(request, month, f"sign-{topic}", act)
+
+
+@require_POST
+def add_note(request: HttpRequest, month: str, topic: str) -> HttpResponse:
+    def act(review: Review) -> None:
+        meeting.add_note(topic_or_404(month, topic), stamp_of(request), valid(TextForm(request.POST))["text"])
+
+    return _submit(request, month, f"notes-{topic}", act)
+
+
+@require_POST
+def remove_note(request: HttpRequest, month: str, topic: str, pk: int) -> HttpResponse:
+    def act(review: Review) -> None:
+        if note := Note.objects.filter(topic=topic_or_404(month, topic), pk=pk).first():
+            meeting.remove_note(note, stamp_of(request))
+
+    return _submit(request, month, f"notes-{topic}", act)
+
+
+@require_POST
+def conclude(request: HttpRequest, month: str) -> HttpResponse:
+    """Saves the next decision, and then approves if that was asked for."""
+    review, stamp = review_or_404(month), stamp_of(request)
+    form = ReviewForm(request.POST, initial=ReviewForm.initial_of(review))
+    if not saved(form, lambda: meeting.update_review(review, stamp, form.values, form.seen)):
+        return _page(request, review, next_form=form)
+    if "approve" not in request.POST:
+        return redirect(f"{review.get_absolute_url()}#approval")
+    require(request, Role.APPROVER)
+    return _submit(request, month, "approval", lambda current: meeting.approve(current, stamp))
+
+
+@needs(Role.APPROVER)
+@require_POST
+def add_addendum(request: HttpRequest, month: str) -> HttpResponse:
+    def act(review: Review) -> None:
+        meeting.add_addendum(review, stamp_of(request), valid(TextForm(request.POST))["text"])
+
+    return _submit(request, month, "approval", act)
+
+
+def _submit(request: HttpRequest, month: str, card: str, act: Callable[[Review], Any]) -> HttpResponse:
+    review = review_or_404(month)
+    try:
+        act(review)
+    except InputError as error:
+        return _page(request, review_or_404(month), refused={"card": card, "why": str(error), "typed": request.POST})
+    return redirect(f"{review.get_absolute_url()}#{card}")
+
+
+def _page(
+    request: HttpRequest, review: Review, refused: dict[str, Any] | None = None, next_form: ReviewForm | None = None
+) -> HttpResponse:
+    document, user, stamp = document_of(review), user_of(request), stamp_of(request)
+    chapters, agreed, minutes = document.chapters(), document.agreed(), document.minutes
+    topics = {topic.name: topic for topic in review.topics.select_related("owner")}
+    is_open, today = not review.approved_at, stamp.today
+    for_csv = Section(blocks=[present.decisions_table(minutes)])
+    return page(
+        request,
+        review.month_name,
+        [for_csv, agreed, *(section for chapter in chapters for section in chapter.sections)],
+        template="review/meeting.html",
+        review=review,
+        document=document,
+        minutes=minutes,
+        agreed=agreed,
+        cards=[
+            _card(each, topics[each.proposal.topic].owner or user, minutes.currency, today, refused)
+            for each in minutes.decisions
+        ],
+        undecided=sum(each.status == "open" for each in minutes.decisions),
+        chapters=[
+            {
+                "chapter": chapter,
+                "minutes": MINUTES[chapter.key],
+                "topic": (topic := topics.get(chapter.key)),
+                "may_sign": is_open and topic and meeting.may_sign(topic, user),
+            }
+            for chapter in chapters
+        ],
+        may_edit=is_open and user.has_role(Role.EDITOR),
+        may_decide=is_open and user.has_role(Role.APPROVER),
+        people=list(User.objects.filter(is_active=True).order_by("username")),
+        still_needed=meeting.still_needed(minutes, stamp) if is_open else [],
+        next_form=next_form or ReviewForm(initial=ReviewForm.initial_of(review)),
+        is_next_form_refused=next_form is not None,
+        refused=refused,
+    )
+
+
+def _card(
+    decision: ReviewDecision, owner: User, currency: str, today: date, refused: dict[str, Any] | None
+) -> dict[str, Any]:
+    proposal, name = decision.proposal, f"decision-{decision.id}"
+    card = {
+        "id": name,
+        "decision": decision,
+        "tone": present.badge("to decide" if decision.status == "open" else decision.status).tone,
+        "facts": present.proposal_facts(proposal, currency),
+        "verdict": present.verdict_of(decision),
+    }
+    if decision.status != "open":
+        return card
+    metric = METRICS[proposal.metric]
+    terms = decisions.proposed_terms(proposal, owner, today)
+    typed = refused["typed"].dict() if refused and refused["card"] == name else {}
+    shown = {"owner": owner.username, "due_on": terms.due_on.isoformat(), "goal": write_amount(terms.goal, metric.unit)}
+    return card | {"terms": vars(terms) | shown | typed, "metric": proposal.metric_name or metric.label}
