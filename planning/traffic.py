@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from datetime import date, timedelta
+from functools import cached_property
 
 import numpy as np
 from django.db.models import F, Window
@@ -20,9 +21,32 @@ from telemetry.calc.targets import Targets
 from telemetry.calc.windows import DAY_S
 from telemetry.fleet.models import Pool, Workload
 from telemetry.models import DailyDemand, Hour
+from telemetry.prometheus.served import observed_shares, repeated_shares
 
 RECENT_DAYS = 28
 DEFAULT_PEAK_TO_MEAN = 2.5  # public chat and API traces give 2.5 and 6.8
+
+
+@dataclass(frozen=True)
+class Routing:
+    """How classes were seen to use pools in the four weeks before `as_of`. Read when first asked for."""
+
+    as_of: date
+
+    @cached_property
+    def shares(self) -> dict[int, dict[int, float]]:
+        """By class and pool."""
+        return observed_shares(*self._range_s)
+
+    @cached_property
+    def repeated(self) -> dict[int, dict[int, float]]:
+        """By pool and class: the part that another class of the pool has counted."""
+        return repeated_shares(*self._range_s)
+
+    @cached_property
+    def _range_s(self) -> tuple[int, int]:
+        zone = Installation.current().zone
+        return midnight_s(self.as_of - timedelta(days=RECENT_DAYS), zone), midnight_s(self.as_of, zone)
 
 
 @dataclass(frozen=True)
@@ -40,6 +64,7 @@ class Traffic:
     input_tokens: float | None
     output_tokens: float | None
     assumptions: list[str]
+    routing: Routing | None = field(default=None, repr=False)
 
     def busiest_hour_per_s(self, day: DayDemand) -> float | None:
         return _busiest_hour(day, self.peak_to_mean)
@@ -83,7 +108,8 @@ def traffic_of_each(workloads: Iterable[Workload], as_of: date) -> list[Traffic]
     for workload_id, *values in rows.order_by("day").values_list("workload", *(f.name for f in fields(DayDemand))):
         days[workload_id].append(DayDemand(*values))
     exclusions = list(Exclusion.objects.filter(first_day__lt=as_of))
-    return [_traffic(workload, as_of, days[workload.pk], exclusions) for workload in workloads]
+    routing = Routing(as_of)
+    return [_traffic(workload, routing, days[workload.pk], exclusions) for workload in workloads]
 
 
 def hourly_shapes(workloads: Iterable[Workload], as_of: date) -> dict[Workload, Floats]:
@@ -100,8 +126,8 @@ def hourly_shapes(workloads: Iterable[Workload], as_of: date) -> dict[Workload, 
     return {by_id[pk]: rate / rate.mean() for pk, rate in rates.items()}
 
 
-def _traffic(workload: Workload, as_of: date, stored: list[DayDemand], exclusions: list[Exclusion]) -> Traffic:
-    days = stored
+def _traffic(workload: Workload, routing: Routing, stored: list[DayDemand], exclusions: list[Exclusion]) -> Traffic:
+    as_of, days = routing.as_of, stored
     for left_out in (each for each in exclusions if each.workload_id in (None, workload.pk)):
         days = [day for day in days if not left_out.first_day <= day.day <= left_out.last_day]
     recent, excluded = days[-RECENT_DAYS:], len(stored) - len(days)
@@ -136,6 +162,7 @@ def _traffic(workload: Workload, as_of: date, stored: list[DayDemand], exclusion
         input_tokens=_mean_length(workload, days, "input_tokens"),
         output_tokens=_mean_length(workload, days, "output_tokens"),
         assumptions=[note for note in notes if note],
+        routing=routing,
     )
 
 

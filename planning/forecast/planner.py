@@ -17,7 +17,7 @@ from planning.traffic import Mix, Traffic, hourly_shapes, traffic_of_each
 from telemetry.calc.histogram import Floats
 from telemetry.fleet.models import Offer, Pool, Workload
 
-JOINING_SHARE = 1e-6  # a class that is to move in brings its targets to the mix, and no weight yet
+NO_WEIGHT = 1e-12  # the share of a class that brings its targets to a mix, and no demand
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Member:
 
 
 def mix_of(members: Sequence[Member], pool: Pool) -> Mix:
-    return Mix([(member.outlook.traffic, member.share or JOINING_SHARE) for member in members], pool)
+    return Mix([(member.outlook.traffic, member.share or NO_WEIGHT) for member in members], pool)
 
 
 def assumptions_of(scenario: Scenario | None) -> list[Assumption]:
@@ -126,7 +126,7 @@ class Planner:
         by_hour, total, notes = np.zeros(24), 0.0, []
         for member in members:
             traffic = member.outlook.traffic
-            weight = (traffic.peak_per_s or 1e-9) * (member.share or JOINING_SHARE)
+            weight = (traffic.peak_per_s or 1e-9) * (member.share or NO_WEIGHT)
             if member.workload in known:
                 by_hour += weight * known[member.workload] / known[member.workload].max()
             else:
@@ -137,14 +137,32 @@ class Planner:
 
 
 def pool_mix(pool: Pool, traffic: Sequence[Traffic]) -> tuple[Mix, list[str]]:
-    """The pool's classes with their shares, and what had to be assumed."""
+    """The pool's classes with their shares, and what had to be assumed. Series that two classes match count once."""
     parts, notes = [], []
     for own in (each for each in traffic if pool in each.workload.pool.all()):
-        workload = own.workload
-        pools = [other for other in workload.pool.all() if not other.archived or other == pool]
-        stated = {other: workload.shares.get(str(other.pk)) for other in pools}
-        weights = {other: other.most_replicas or 1 for other in pools} if None in stated.values() else stated
-        if len(pools) > 1 and weights is not stated:
-            notes.append(f"{workload} is split between its pools by their replicas. State its shares to change that.")
-        parts.append((own, weights[pool] / (sum(weights.values()) or 1)))
+        weights, note = _weights(
+            own, [other for other in own.workload.pool.all() if not other.archived or other == pool]
+        )
+        once = max(1 - repeated_share(pool, own), NO_WEIGHT)
+        parts.append((own, weights[pool] / (sum(weights.values()) or 1) * once))
+        notes += [note] if note else []
     return Mix(parts, pool), notes
+
+
+def repeated_share(pool: Pool, traffic: Traffic) -> float:
+    """The part of a class's requests in a pool that another of the pool's classes has counted."""
+    return traffic.routing.repeated.get(pool.pk, {}).get(traffic.workload.pk, 0) if traffic.routing else 0
+
+
+def _weights(traffic: Traffic, pools: list[Pool]) -> tuple[dict[Pool, float], str]:
+    """How a class is split between its pools: as stated, or else as observed, or else by their replicas."""
+    workload = traffic.workload
+    if len(pools) == 1:
+        return {pools[0]: 1}, ""
+    if all(str(pool.pk) in workload.shares for pool in pools):
+        return {pool: workload.shares[str(pool.pk)] for pool in pools}, ""
+    seen = traffic.routing.shares.get(workload.pk, {}) if traffic.routing else {}
+    if any(seen.get(pool.pk) for pool in pools):
+        return {pool: seen.get(pool.pk, 0) for pool in pools}, f"{workload} is split between its pools as observed."
+    note = f"{workload} is split between its pools by their replicas. State its shares to change that."
+    return {pool: pool.most_replicas or 1 for pool in pools}, note

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from capacity.display.units import day, plural
+from capacity.display.units import day, plural, share
 from planning.cost.prices import machine_month
 from planning.forecast.calc.calendar import Span
 from planning.forecast.calc.paths import cases, period_peaks
@@ -16,7 +16,7 @@ from planning.forecast.calc.sizing import Supply, whole
 from planning.forecast.calc.weekly import weekly_peaks
 from planning.forecast.load import Load, pool_load
 from planning.forecast.models import Assumption
-from planning.forecast.planner import Member, Planner
+from planning.forecast.planner import Member, Planner, repeated_share
 from telemetry.calc.histogram import Floats
 from telemetry.fleet.models import Offer, Pool
 
@@ -111,6 +111,13 @@ def cost_of(offer: Offer | None, on: date, machines: int) -> Decimal | None:
     return machine_month(offer, on, machines) if offer and machines <= MOST_MACHINES else None
 
 
+def cost_of_more(offer: Offer | None, on: date, machines: int) -> Decimal | None:
+    """On top of the machines on hand, which may cost less because they are paid for."""
+    held = (offer.machines or 0) if offer else 0
+    total = cost_of(offer, on, held + machines)
+    return None if total is None else total - (cost_of(offer, on, held) or 0)
+
+
 def _with_dates(plan: PoolPlan, position: Position) -> PoolPlan:
     supply, peaks, pool, lead = position.supply, position.load.peaks, position.pool, position.lead
     if supply is None or peaks is None:
@@ -122,7 +129,9 @@ def _with_dates(plan: PoolPlan, position: Position) -> PoolPlan:
     )
     steps = supply.purchases(short["high"])
     purchases = [
-        Purchase(step.on - lead, step.on, step.replicas, step.machines, cost_of(pool.offer, step.on, step.machines))
+        Purchase(
+            step.on - lead, step.on, step.replicas, step.machines, cost_of_more(pool.offer, step.on, step.machines)
+        )
         for step in steps
         if position.supports(step.on)
     ]
@@ -217,6 +226,12 @@ def _warnings(position: Position) -> list[str]:
     warnings += [rate.reason] if rate.reason else []
     warnings += [text for each in outlooks if each.inputs is None for text in each.warnings]
     warnings += [*position.load.warnings, *rate.warnings, *(text for each in outlooks for text in each.warnings)]
+    warnings += [
+        f"{share(round(part, 2))} of {each.traffic.workload}'s requests come from series that another class of this "
+        "pool matches too. They are counted once."
+        for each in outlooks
+        if (part := repeated_share(position.pool, each.traffic))
+    ]
     if not position.pool.reserve:
         warnings.append("This pool has no reserve, so it survives no failure.")
     return list(dict.fromkeys(warnings))

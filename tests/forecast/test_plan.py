@@ -1,4 +1,4 @@
-from datetime import date, timedelta
+from datetime import UTC, date, timedelta
 from decimal import Decimal
 from math import ceil
 
@@ -6,12 +6,14 @@ import pytest
 
 from capacity.errors import InputError
 from capacity.stored import inputs_changed
+from capacity.times import midnight_s
 from planning.forecast.demand import class_demand, pool_demand
 from planning.forecast.models import Exclusion
 from planning.forecast.plan import current_plan, order_by_at
 from planning.forecast.present import pool_answer
 from planning.forecast.supply import add_supply, cancel_supply, complete
 from telemetry.fleet.models import Pool, Workload
+from telemetry.prometheus.models import Served
 from tests.forecast.fleet import TODAY, assume, history, peaks, pool, stated
 from tests.support.product import apply, loadline
 
@@ -215,3 +217,30 @@ def test_costing_gets_mean_and_peak_demand_under_the_plan_of_record():
     assert demand.monthly("mean")["normal"] == pytest.approx([10, 20])
     assert demand.monthly("peak")["high"] == pytest.approx([60, 180])
     assert demand.reaches(150, "peak") == {"low": None, "normal": None, "high": date(2026, 4, 1)}
+
+
+def served(name, pool_name, requests, repeated=0):
+    start_s = midnight_s(TODAY, UTC) - 3600
+    workload, where = Workload.named(name), Pool.named(pool_name)
+    Served.objects.create(workload=workload, pool=where, start_s=start_s, requests=requests, repeated=repeated)
+    inputs_changed()
+
+
+def test_a_class_is_split_as_stated_or_else_as_observed_or_else_by_replicas():
+    apply("pools: [{name: west, profile: gpu, replicas: 8}]\nclasses: [{name: chat, pool: [chat, west]}]")
+    stated(200)
+    assert peaks(pool("west").high)[0] == 50
+    served("chat", "chat", 60)
+    served("chat", "west", 40)
+    assert peaks(pool("west").high)[0] == 80
+    apply("classes: [{name: chat, shares: {chat: 0.9, west: 0.1}}]")
+    assert peaks(pool("west").high)[0] == 20
+
+
+def test_two_classes_on_the_same_series_count_once_with_a_warning():
+    apply("classes: [{name: twin, pool: chat}]")
+    stated(200)
+    stated(200, "twin")
+    served("twin", "chat", 100, repeated=100)
+    assert pool().high.months[0].replicas_needed == 10 + 9
+    assert "counted once" in " ".join(pool().warnings)

@@ -35,7 +35,7 @@ def why_no_forecast(peaks: Floats) -> str | None:
     return None
 
 
-def daily_peaks(rows: pd.DataFrame, zone: ZoneInfo) -> DailyPeaks:
+def daily_peaks(rows: pd.DataFrame, zone: ZoneInfo, most_days: int = MAX_DAYS) -> DailyPeaks:
     """`rows` has `start_s`, `length_s` and `value`, in time order. The unit is that of the last row."""
     is_total = rows["length_s"] >= WHOLE_DAY_S
     # A day's total belongs to the day that holds most of it.
@@ -52,7 +52,7 @@ def daily_peaks(rows: pd.DataFrame, zone: ZoneInfo) -> DailyPeaks:
         if len(totals):
             warnings.append(f"{plural(len(totals), 'daily total')} cannot show a busiest hour, and are left out.")
     first_day, last_day = int((rows if is_total.iloc[-1] else fine)["day"].min()), int(rows["day"].max())
-    days = np.arange(max(first_day, last_day - MAX_DAYS + 1), last_day + 1)
+    days = np.arange(max(first_day, last_day - most_days + 1), last_day + 1)
     last = date.fromordinal(date(1970, 1, 1).toordinal() + last_day)
     return DailyPeaks(last, peaks.reindex(days).to_numpy(float), unit, warnings)
 
