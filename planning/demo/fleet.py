@@ -1,5 +1,29 @@
+"""What the demo's pools are seen to run. Its made-up history has no labels, so they are stated here."""
+
 from datetime import date
+
+from django.utils import timezone
+
+from telemetry.calc.windows import DAY_S, HOUR_S, WINDOW_S
+from telemetry.fleet.models import Pool
+from telemetry.prometheus.facts import replace_facts
+
+SEEN_S = 120 * DAY_S
 
 
 def add(today: date) -> None:
-    pass
+    """A rag replica came back without its prefix cache, and a chat GPU fell off its bus two days ago."""
+    now_s = int(timezone.now().timestamp()) // WINDOW_S * WINDOW_S
+    always, lately = [(now_s - SEEN_S, now_s)], [(now_s - 6 * HOUR_S, now_s)]
+    for pool in Pool.objects.select_related("profile__hardware"):
+        profile, machines = pool.profile, -int(-pool.most_replicas // pool.profile.replicas_per_machine)
+        seen = [("replicas", str(pool.most_replicas)), ("model", profile.model), ("runtime", "vllm")]
+        seen += [("release", profile.runtime), *(("node", f"{pool.name}-{n + 1}") for n in range(machines))]
+        found = dict.fromkeys([*seen, ("setting", "enable_prefix_caching = True")], always)
+        if pool.name == "rag":
+            found["setting", "enable_prefix_caching = False"] = lately
+        if pool.name == "chat":
+            found["unhealthy", "GPU 5 on chat-2: XID error 79"] = [(now_s - 2 * DAY_S, now_s - 2 * DAY_S + 3 * HOUR_S)]
+        replace_facts(pool, now_s - SEEN_S, now_s, found)
+        for workload in pool.workloads.all():
+            replace_facts(workload, now_s - SEEN_S, now_s, {("runtime", "vllm"): always})

@@ -48,3 +48,10 @@ class Served(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["start_s", "pool"])]
+
+
+class Survey(models.Model):
+    """What was last found in a source."""
+
+    source = models.OneToOneField(Source, models.CASCADE)
+    discovery = models.JSONField()  # a discovery.Discovery

@@ -12,7 +12,7 @@ from telemetry.fleet.models import Source
 from telemetry.prometheus.calc.copies import targets_of
 from telemetry.prometheus.calc.edges import Process, process_of
 from telemetry.prometheus.calc.hardware import Measured
-from telemetry.prometheus.calc.hardware_names import EXPORTERS, Exporter, Probe
+from telemetry.prometheus.calc.hardware_names import EXPORTERS, Probe
 from telemetry.prometheus.calc.life import History, life_of
 from telemetry.prometheus.calc.names import Runtime, any_of, first_label, selector
 from telemetry.prometheus.calc.own_metrics import own_runtime
@@ -99,7 +99,7 @@ def pull(clients: Sequence[Client], chunk: Chunk, wanted_from_s: Mapping[int, in
 
 
 def _gaps_in(source: Source, start_s: int, end_s: int) -> list[Gap]:
-    return list(Gap.objects.filter(source=source, last_s__lt=end_s, next_s__gt=start_s)) if source.pk else []
+    return list(Gap.objects.filter(source=source, last_s__lt=end_s, next_s__gt=start_s))
 
 
 def _hardware(client: Client, chunk: Chunk, names: set[str], processes: list[Process]) -> Iterator[Measured]:
@@ -107,20 +107,13 @@ def _hardware(client: Client, chunk: Chunk, names: set[str], processes: list[Pro
     # A cluster has far more containers than replicas.
     nearby = [any_of("namespace", ["", *namespaces])] if all(namespaces) and 0 < len(namespaces) <= MANY_JOBS else []
     for exporter in EXPORTERS.values():
-        for measure, way, probe, name in _probes(exporter, names):
+        for measure, way, probe, name in exporter.probes(names):
             series = selector([name], {}, *probe.conditions, *(nearby if exporter.kind == "container" else []))
             for each in _probed(client, probe, series, chunk):
                 values = np.full(len(chunk), np.nan)
                 values[chunk.windows_of(each.times_s)] = each.values * probe.scale
                 labels = {name: value for name, value in each.labels.items() if name != "__name__"}
                 yield Measured(client.source.pk, exporter, measure, way, labels, values)
-
-
-def _probes(exporter: Exporter, names: set[str]) -> Iterator[tuple[str, int, Probe, str]]:
-    for measure, probes in exporter.metrics.items():
-        for way, probe in enumerate(probes):
-            assert isinstance(probe, Probe)
-            yield from ((measure, way, probe, name) for name in exporter.spelled(probe) if name in names)
 
 
 def _probed(client: Client, probe: Probe, series: str, chunk: Chunk) -> list[Samples]:

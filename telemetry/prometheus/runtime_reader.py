@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from telemetry.calc.windows import DAY_S, HOUR_S
 from telemetry.prometheus.calc import spans
 from telemetry.prometheus.calc.names import HISTOGRAMS, OUTCOMES, START_TIME, Labels, Runtime, any_of, selector
 from telemetry.prometheus.calc.samples import Chunk, Samples
-from telemetry.prometheus.calc.streams import YOUNG_S, Stream, Streams, gaps_in
+from telemetry.prometheus.calc.streams import YOUNG_S, Stream, Streams, gaps_in, named
 from telemetry.prometheus.client import WINDOW, Client
 from telemetry.prometheus.models import Gap
 
@@ -26,8 +25,6 @@ class RuntimeReader:
         self.client, self.runtime, self.chunk, self.known_gaps = client, runtime, chunk, gaps
         self.from_s, self.to_s = chunk.start_s - BEFORE_S, chunk.end_s + AFTER_S
         self.names = names
-        self.ranks = {spelling: rank for rank, spelling in enumerate(runtime.spellings)}
-        self.conditions = [f'{runtime.required_label}!=""'] if runtime.required_label else []
         self.has_past = False  # whether the runtime was scraped before the time that is read
 
     def read(self) -> list[Stream]:
@@ -79,25 +76,21 @@ class RuntimeReader:
             spelling for spelling, name in self.runtime.spellings.items() if name in wanted and spelling in self.names
         ]
 
-    def _named(self, series: Samples, spelling: str) -> Samples:
-        labels = {name: value for name, value in series.labels.items() if name != "__name__"}
-        name = self.runtime.spellings[spelling]
-        if name.endswith("_bucket"):  # Prometheus 3 stores le="1" as "1.0"
-            labels["le"] = str(_bound(labels.get("le", "")))
-        named = replace(series, labels=labels, name=name, rank=self.ranks[spelling])
-        return named.where((named.values >= 0) & (labels.get("le") != "nan"))
-
     def _over_windows(self, function: str, names: set[str], start_s: int) -> list[Samples]:
         found = []
         for spelling in self._spelled(names):
-            query = f"{function}_over_time({selector([spelling], {}, *self.conditions)}{WINDOW})"
-            found += [self._named(each, spelling) for each in self.client.at_edges(query, start_s, self.chunk.end_s)]
+            query = f"{function}_over_time({selector([spelling], {}, *self.runtime.conditions)}{WINDOW})"
+            found += [
+                named(each, self.runtime, spelling) for each in self.client.at_edges(query, start_s, self.chunk.end_s)
+            ]
         return [each for each in found if len(each.times_s)]
 
     def _raw(self, spellings: list[str], labels: Labels, start_s: int, end_s: int) -> list[Samples]:
-        found = self.client.raw(selector(spellings, labels, *self.conditions), start_s, end_s) if spellings else []
-        named = (self._named(each, each.labels["__name__"]) for each in found)
-        return [each for each in named if len(each.times_s)]
+        found = (
+            self.client.raw(selector(spellings, labels, *self.runtime.conditions), start_s, end_s) if spellings else []
+        )
+        found = [named(each, self.runtime, each.labels["__name__"]) for each in found]
+        return [each for each in found if len(each.times_s)]
 
     def _read_witnesses(self) -> None:
         """One name after another, until every window in which a stream was scraped has a witness."""
@@ -118,7 +111,7 @@ class RuntimeReader:
         for spelling in self._spelled(names):
             name = self.runtime.spellings[spelling]
             blind = [s for s in self.streams if s.witnesses and all(w.name != name for w in s.witnesses)]
-            query = f"resets({selector([spelling], {}, *self.conditions)}[{self.to_s - self.from_s}s]) > 0"
+            query = f"resets({selector([spelling], {}, *self.runtime.conditions)}[{self.to_s - self.from_s}s]) > 0"
             fallen = {self.streams.of(labels) for labels in self.client.labels_at(query, self.to_s)} if blind else set()
             for stream in (stream for stream in blind if stream in fallen):
                 found = self._raw([spelling], stream.labels, self.from_s, self.to_s)
@@ -156,7 +149,7 @@ class RuntimeReader:
         first_s = self.from_s - LONGEST_GAP_S
         self.names = self.names | self.client.names(first_s, self.from_s)
         witnesses = self._spelled({witness.name for stream in late for witness in stream.witnesses})
-        earlier = self.client.series(selector(witnesses, {}, *self.conditions), first_s, self.from_s)
+        earlier = self.client.series(selector(witnesses, {}, *self.runtime.conditions), first_s, self.from_s)
         had_life = {self.streams.of(labels) for labels in earlier}
         self.has_past = bool(had_life - set(late))
         for stream in (stream for stream in late if stream in had_life):
@@ -184,10 +177,3 @@ class RuntimeReader:
                     f"{min(whole)} is stored as a native histogram or a summary, which is not read. Set "
                     "always_scrape_classic_histograms in its scrape job."
                 )
-
-
-def _bound(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        return math.nan

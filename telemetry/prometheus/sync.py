@@ -27,7 +27,6 @@ from telemetry.prometheus.progress import Pace, Progress
 from telemetry.prometheus.pull import Pulled, is_quiet, pull
 from telemetry.prometheus.storing import is_history_cut, store
 
-LOCK = "sync"
 LAG_S = 180  # for scrapes that are still on their way
 TURN_S = 240  # a scheduled sync then lets other work in, and the next one carries on
 QUIET_STEPS_S = (30 * DAY_S, 4 * DAY_S, DAY_S // 2)  # for passing over time in which a source has nothing

@@ -1,46 +1,112 @@
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
-from django.urls import reverse
-from django.utils import timezone
+from dataclasses import replace
 
-from capacity.accounts.access import user_of
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from capacity.accounts.access import needs, user_of
 from capacity.accounts.models import Role
 from capacity.display.blocks import Link, Section, table
-from capacity.display.units import listed
-from capacity.jobs.running import enqueue
-from capacity.times import moment_at
-from capacity.web.pages import page
-from telemetry.fleet.models import Source
-from telemetry.fleet.present import link
-from telemetry.prometheus import sync
-from telemetry.prometheus.models import SyncState
+from capacity.errors import InputError
+from capacity.web.pages import page, posted
+from telemetry.fleet import setup_file
+from telemetry.fleet.models import Pool, Source, Workload
+from telemetry.fleet.present import applied
+from telemetry.prometheus import present
+from telemetry.prometheus.calc.runtimes import RUNTIMES
+from telemetry.prometheus.discovery import accept, last_discovery
+from telemetry.prometheus.drift import fleet_state
+from telemetry.prometheus.forms import ConnectForm, ProposalForm
+from telemetry.prometheus.models import Fact
+from telemetry.prometheus.starting import start_discovery, start_first_sync, start_sync
+from telemetry.prometheus.status import source_statuses
+from telemetry.traffic.ranges import page_range
+
+
+def _tabs() -> list[Link]:
+    return [Link("Sources", reverse("sources")), Link("Desired against running", reverse("running"))]
 
 
 def sources(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
-        job = enqueue(f"{sync.__name__}.sync_job", title="Sync sources", lock=sync.LOCK, next_url=reverse("sources"))
-        return redirect("job", job.pk)
-    known = {state.source_id: state for state in SyncState.objects.all()}
-    states = {source: known.get(source.pk, SyncState()) for source in Source.active()}
-    rows = [
-        [
-            link(source),
-            source.url,
-            timezone.localtime(moment_at(state.newest_s)) if state.newest_s else None,
-            state.error,
-        ]
-        for source, state in states.items()
+        return redirect("job", start_sync().pk)
+    known, user = list(Source.active()), user_of(request)
+    section = present.sources_section(source_statuses(sources=known), {s.name: s.get_absolute_url() for s in known})
+    links = [Link("Connect a source", reverse("source-connect"))] if user.has_role(Role.ADMIN) else []
+    if user.has_role(Role.EDITOR):
+        links += [Link(f"Find classes in {source}", reverse("source-classes", args=[source.pk])) for source in known]
+    buttons = {"Sync now": reverse("sources")} if known and user.has_role(Role.EDITOR) else {}
+    return page(request, "Sources", [replace(section, links=links)], buttons=buttons, tabs=_tabs())
+
+
+@needs(Role.ADMIN)
+def connect(request: HttpRequest) -> HttpResponse:
+    form = ConnectForm(posted(request))
+    if form.is_valid():
+        return redirect("job", start_discovery(setup_file.save(form)).pk)
+    return page(request, "Connect a source", template="prometheus/connect.html", form=form)
+
+
+@require_POST
+def look_again(request: HttpRequest, pk: int) -> HttpResponse:
+    return redirect("job", start_discovery(get_object_or_404(Source, pk=pk)).pk)
+
+
+@needs(Role.EDITOR)
+def classes(request: HttpRequest, pk: int) -> HttpResponse:
+    source = get_object_or_404(Source, pk=pk)
+    title, look = f"Classes in {source}", reverse("source-look", args=[pk])
+    if (discovery := last_discovery(source)) is None:
+        section = Section(answer=f"Look in {source} for runtimes and models, and Loadline will propose classes.")
+        return page(request, title, [section], buttons={"Look now": look})
+    read_by = {tuple(sorted(w.match.items())): w.name for w in source.workloads.filter(archived=False)}
+    forms = [
+        ProposalForm(posted(request), number, proposal, read_by.get(tuple(sorted(proposal.match.items())), ""))
+        for number, proposal in enumerate(discovery.found.classes)
     ]
-    failing = [source.name for source, state in states.items() if state.error]
-    answer = f"{listed(failing)} could not be read." if failing else "Sources are pulled every five minutes."
-    listing = table(
-        "Sources",
-        ["Source", "Address", ("Pulled up to", "time"), "Problem"],
-        rows,
-        empty="An admin adds the first source.",
-    )
-    user = user_of(request)
-    actions = [Link("Add source", reverse("setup-add", args=["sources"]))] if user.has_role(Role.ADMIN) else []
-    buttons = {"Sync now": reverse("sources")} if rows and user.has_role(Role.EDITOR) else {}
-    section = Section(answer=answer, tone="bad" if failing else "", blocks=[listing])
-    return page(request, "Sources", [section], actions=actions, buttons=buttons)
+    chosen, error = [form for form in forms if form.is_included], ""
+    if chosen and all([form.is_valid() for form in chosen]):  # noqa: C419 - every form shows its errors
+        try:
+            result = accept(source, [(form.proposal, form.cleaned_data) for form in chosen])
+        except InputError as refusal:
+            error = str(refusal)
+        else:
+            messages.success(request, f"{applied(result).answer} Older history is read in the background.")
+            return redirect("job", start_first_sync().pk)
+    elif request.method == "POST":
+        error = "Some fields need correcting." if chosen else "Choose at least one class."
+    context = {"forms": forms, "error": error, "buttons": {"Look again": look}}
+    return page(request, title, [present.discovery_section(discovery)], template="prometheus/classes.html", **context)
+
+
+def running(request: HttpRequest) -> HttpResponse:
+    span = page_range(request, Workload.active().filter(pool__isnull=False).distinct())
+    urls = {pool.name: pool.get_absolute_url() for pool in Pool.active()}
+    section = present.fleet_section(fleet_state(*span.seconds), urls)
+    return page(request, "Desired against running", [section], filters=span.form, presets=span.presets, tabs=_tabs())
+
+
+def pool_panel(request: HttpRequest, pk: int) -> HttpResponse:
+    pool = get_object_or_404(Pool, pk=pk)
+    section = present.fleet_section(fleet_state(*page_range(request, pool.workloads.all()).seconds, only=[pk]))
+    return page(request, pool.name, [replace(section, title="Desired against running")])
+
+
+def source_panel(request: HttpRequest, pk: int) -> HttpResponse:
+    source = get_object_or_404(Source, pk=pk)
+    sections = [replace(present.sources_section(source_statuses(sources=[source])), title="Reading")]
+    if discovery := last_discovery(source):
+        sections.append(replace(present.discovery_section(discovery), title="What it holds"))
+    return page(request, source.name, sections)
+
+
+def class_panel(request: HttpRequest, pk: int) -> HttpResponse:
+    workload = get_object_or_404(Workload, pk=pk)
+    keys = set(Fact.objects.filter(workload=workload, kind="runtime").values_list("text", flat=True).distinct())
+    rows = [[runtime.title, runtime.limits] for key, runtime in RUNTIMES.items() if key in keys]
+    problems = [s.problem for s in source_statuses(sources=workload.source.filter(archived=False)).sources if s.problem]
+    blocks = [table("Runtimes", ["Runtime", "What it cannot report"], rows)] if rows else []
+    sections = [Section(title="Its metrics", blocks=[*blocks], warnings=problems)] if rows or problems else []
+    return page(request, workload.name, sections)

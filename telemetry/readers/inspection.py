@@ -14,6 +14,7 @@ from capacity.times import moment_at
 from telemetry.calc.load_points import LoadPoint
 from telemetry.calc.percentiles import QUANTILES
 from telemetry.calc.quality import Score
+from telemetry.readers import exposition
 from telemetry.readers.billing import records as billing
 from telemetry.readers.bundles import Source, read_all
 from telemetry.readers.records import Benchmark, DemandTable, Parsed, QualityResults, ReadOptions, RequestLog
@@ -54,6 +55,7 @@ def describe(parsed: Parsed) -> Described:
     raise TypeError(type(parsed))
 
 
+describe.register(exposition.Scrape, exposition.describe_scrape)
 describe.register(billing.Bill, billing.describe_bill)
 describe.register(billing.PriceTable, billing.describe_prices)
 

@@ -7,7 +7,8 @@ from capacity.errors import LoadlineError
 from capacity.jobs.running import run_now
 from capacity.models import Installation
 from capacity.times import parse_range, parse_time, parse_zone
-from telemetry.prometheus.sync import LOCK, sync_job
+from telemetry.prometheus.starting import LOCK
+from telemetry.prometheus.sync import sync_job
 
 
 class Command(LoadlineCommand):

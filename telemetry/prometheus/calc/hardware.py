@@ -19,6 +19,7 @@ from telemetry.prometheus.calc.streams import HOST, NAMESPACE, POD
 PROGRAM_XIDS = (13, 31, 43, 45, 68, 109)  # NVIDIA's codes for a fault of the program, and not of the device
 SLOWED = 0x4 | 0x8 | 0x20 | 0x40 | 0x80  # NVML's reasons for a lower clock that are heat or power
 HOT_C = {"dcgm": 90, "amd": 105}
+GPU_MODEL = ("modelName", "card_model")
 PARTS_OF_A_DEVICE = ("device", "mountpoint")
 
 
@@ -40,6 +41,7 @@ class Device:
 
     exporter: Exporter
     name: str
+    labels: dict[str, str]
     windows: int
     series: dict[str, list[Measured]] = field(default_factory=lambda: defaultdict(list))
 
@@ -105,11 +107,16 @@ class Inventory:
         for found in (self.under(parts, sources, shared_hosts, chosen), self.matching(implied)):
             covered = {listing.exporter for listing in chosen}
             chosen += [listing for listing in found if listing.exporter not in covered]
+        return self.gathered(chosen)
+
+    def gathered(self, listings: Sequence[Listing]) -> list[Device]:
         devices: dict[tuple[object, ...], Device] = {}
-        for listing in chosen:
+        for listing in listings:
             key, name = _identity(listing)
             for each in listing.series:
-                devices.setdefault(key, Device(each.exporter, name, self.windows)).series[each.measure].append(each)
+                devices.setdefault(key, Device(each.exporter, name, each.labels, self.windows)).series[
+                    each.measure
+                ].append(each)
         return list(devices.values())
 
     def matching(self, selections: Sequence[Selection]) -> list[Listing]:
@@ -186,16 +193,19 @@ def signals_of(devices: Sequence[Device], windows: int) -> dict[str, Floats]:
     return {name: first_known((found.get(name) for found in together), windows) for each in together for name in each}
 
 
+def memory_of(gpu: Device) -> Floats:
+    return first_known([gpu["memory_total"], gpu["memory_used"] + gpu["memory_free"]], gpu.windows)
+
+
 def _gpu(device: Device) -> dict[str, Floats]:
     size, reasons = device.windows, device["throttle_reasons"]
-    memory = first_known([device["memory_total"], device["memory_used"] + device["memory_free"]], size)
     slowed = (np.nan_to_num(reasons).astype(np.int64) & SLOWED > 0) + reasons * 0
     throttled = np.minimum(np.fmax(device["thermal_throttling"], device["power_throttling"]), 1)
     errors = add_known([device.total("xid", "memory_errors", "remap_failure"), 1 - device["health"]], size)
     plain = ("gpu_use", "gpu_memory_busy", "gpu_watts", "gpu_temperature_c", "gpu_clock_mhz")
     return {name: device[name] for name in plain} | {
         "gpus": device.total(*device.series) * 0 + 1,
-        "gpu_memory_use": ratio(device["memory_used"], memory),
+        "gpu_memory_use": ratio(device["memory_used"], memory_of(device)),
         "gpu_throttled": first_known([throttled, slowed], size),
         "gpu_errors": np.sign(errors),
         "interconnect_bytes_per_s": device.total("pcie_sent", "pcie_received", "link_sent", "link_received"),
@@ -241,9 +251,8 @@ def found_on(devices: Sequence[Device]) -> Seen:
     for device in devices:
         found = [(("unhealthy", f"{device.name}: {fault}"), windows) for fault, windows in _faults(device)]
         if device.exporter.kind == "gpu":
-            labels = next(iter(device.series.values()))[0].labels
             present = ~np.isnan(device.total(*device.series))
-            named = {"gpu_node": host_of(labels), "device": first_label(labels, ("modelName", "card_model"))}
+            named = {"gpu_node": host_of(device.labels), "device": first_label(device.labels, GPU_MODEL)}
             found += [((kind, text), present) for kind, text in named.items() if text]
         for key, windows in found:
             seen[key] = seen.get(key, False) | windows

@@ -1,5 +1,6 @@
 """What each exporter calls its metrics. Each table names the source that it was taken from."""
 
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -19,6 +20,13 @@ class Probe(Metric):
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Exporter(NameTable):
     kind: Literal["gpu", "node", "container"]
+
+    def probes(self, names: Collection[str]) -> Iterator[tuple[str, int, Probe, str]]:
+        """Those whose metric is among `names`, each with its measure, its place in that row, and its stored name."""
+        for measure, probes in self.metrics.items():
+            for way, probe in enumerate(probes):
+                assert isinstance(probe, Probe)
+                yield from ((measure, way, probe, name) for name in self.spelled(probe) if name in names)
 
 
 # NVIDIA/dcgm-exporter: etc/default-counters.csv

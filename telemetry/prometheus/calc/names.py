@@ -130,6 +130,14 @@ class Runtime(NameTable):
     def is_gateway(self) -> bool:
         return self.layer < ENGINE
 
+    @property
+    def conditions(self) -> list[str]:
+        return [f'{self.required_label}!=""'] if self.required_label else []
+
+    @cached_property
+    def ranks(self) -> dict[str, int]:
+        return {spelling: rank for rank, spelling in enumerate(self.spellings)}
+
     def query(self, quantity: str, match: Labels) -> str | None:
         own = {self.model_label if name == SERVED_MODEL else name: value for name, value in match.items()}
         return super().query(quantity, {name: value for name, value in own.items() if name})

@@ -48,6 +48,8 @@ class Fleet:
     def __init__(self, chunk: Chunk, processes: Sequence[Process], measured: Sequence[hardware.Measured]) -> None:
         self.chunk, self.processes = chunk, processes
         self.inventory = hardware.Inventory(measured, len(chunk))
+        engines = [process for process in processes if not process.runtime.is_gateway and process.active.any()]
+        self.hosts = {Part(process, []).replica: hardware.hosts_of(process.labels) for process in engines}
 
     def of_class(self, spec: ClassSpec, pools: Sequence[PoolSpec]) -> Outcome:
         """A class with one pool has that pool's hardware."""
@@ -80,6 +82,13 @@ class Fleet:
                 text = f"{spec.name} has several pools. Give this one a match, so that its replicas can be told apart."
                 outcome.warn(text, self._active(parts_of(self.processes, [spec.selection])))
         return outcome
+
+    def devices(
+        self, parts: Sequence[Part], stated: Sequence[Selection], implied: Sequence[Selection]
+    ) -> list[hardware.Device]:
+        own = {part.replica for part in parts}
+        shared_hosts = {host for replica, hosts in self.hosts.items() if replica not in own for host in hosts}
+        return self.inventory.devices(stated, implied, parts, shared_hosts)
 
     def _reach(self, spec: ClassSpec, pool: PoolSpec) -> list[Selection]:
         """The part of a class that a pool serves: by the pool's labels on its engines, or else on their hardware."""
@@ -120,10 +129,7 @@ class Fleet:
             before.append(spec)
 
     def _state(self, parts: Sequence[Part], stated: Sequence[Selection], implied: Sequence[Selection]) -> Outcome:
-        size, own = len(self.chunk), {part.process for part in parts}
-        others = (p for p in self.processes if p not in own and not p.runtime.is_gateway and p.active.any())
-        shared_hosts = {host for process in others for host in hardware.hosts_of(process.labels)}
-        devices = self.inventory.devices(stated, implied, parts, shared_hosts)
+        size, devices = len(self.chunk), self.devices(parts, stated, implied)
         seen = running_of(parts) | hardware.found_on(devices)
         signals = load_of(parts, size) | hardware.signals_of(devices, size)
         replicas = np.round(signals.get("replicas", np.full(size, np.nan)))

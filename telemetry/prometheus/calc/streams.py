@@ -134,6 +134,19 @@ class Streams:
                     stream.started.append(each)
 
 
+def named(series: Samples, runtime: Runtime, spelling: str) -> Samples:
+    """Under the name that its table knows it by, and without the samples that can be no count."""
+    labels = {name: value for name, value in series.labels.items() if name != "__name__"}
+    name = runtime.spellings[spelling]
+    if name.endswith("_bucket"):
+        try:
+            labels["le"] = str(float(labels.get("le", "")))  # Prometheus 3 stores "1" as "1.0"
+        except ValueError:
+            labels["le"] = "nan"
+    renamed = Samples(labels, series.times_s, series.values, name, runtime.ranks[spelling])
+    return renamed.where((series.values >= 0) & (labels.get("le") != "nan"))
+
+
 def address_of(labels: Labels) -> tuple[str, ...]:
     return tuple(labels.get(name, "") for name in ("job", "instance", "exported_instance"))
 

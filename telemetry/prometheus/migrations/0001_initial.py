@@ -35,6 +35,14 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Survey',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('discovery', models.JSONField()),
+                ('source', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, to='fleet.source')),
+            ],
+        ),
+        migrations.CreateModel(
             name='SyncState',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),

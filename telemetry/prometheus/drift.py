@@ -1,0 +1,96 @@
+"""Desired against running, for each pool."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Max, Q
+
+from capacity.times import moment_at
+from telemetry.calc.windows import HOUR_S
+from telemetry.fleet.models import Pool
+from telemetry.prometheus.calc.drift import DriftCheck, Planned, Sighting, checks
+from telemetry.prometheus.facts import during
+
+
+@dataclass(frozen=True)
+class DeviceFault:
+    device: str
+    fault: str
+    first_seen: datetime
+    last_seen: datetime
+
+
+@dataclass(frozen=True)
+class PoolState:
+    name: str
+    seen_at: datetime | None  # the checks are of the last time in the range at which the pool was seen
+    checks: list[DriftCheck]
+    drift: list[str]
+    faults: list[DeviceFault]  # of the whole range
+    unhealthy: list[str]
+
+
+@dataclass(frozen=True)
+class FleetState:
+    from_: datetime
+    to: datetime
+    pools: list[PoolState]
+
+
+def fleet_state(start_s: int, end_s: int, only: Iterable[int] | None = None) -> FleetState:
+    pools = Pool.active() if only is None else Pool.objects.filter(pk__in=only)
+    facts = during(start_s, end_s).filter(pool__in=pools).exclude(kind="warning")
+    seen_s = dict(facts.values("pool").annotate(last=Max("end_s")).values_list("pool", "last"))
+    recent = Q(kind="unhealthy") | Q(end_s__gt=min([end_s, *seen_s.values()]) - HOUR_S)
+    sightings = defaultdict(list)
+    for pool_id, kind, text, first_s, last_s in facts.filter(recent).values_list(
+        "pool", "kind", "text", "start_s", "end_s"
+    ):
+        sightings[pool_id].append(Sighting(kind, text, max(first_s, start_s), min(last_s, end_s)))
+    states = [
+        _state(pool, sightings[pool.pk])
+        for pool in pools.select_related("profile__hardware").prefetch_related("workloads")
+    ]
+    return FleetState(moment_at(start_s), moment_at(end_s), states)
+
+
+def _state(pool: Pool, sightings: list[Sighting]) -> PoolState:
+    found = checks(_planned(pool), sightings)
+    drift = [
+        f"{check.aspect}: {check.observed} where {check.planned} was planned."
+        if check.planned
+        else f"{check.aspect} differs between replicas: {check.observed}."
+        for check in found
+        if check.drifted
+    ]
+    faults = _faults(sightings)
+    seen_at = moment_at(max(each.end_s for each in sightings)) if sightings else None
+    return PoolState(pool.name, seen_at, found, drift, faults, [f"{f.device}: {f.fault}." for f in faults])
+
+
+def _planned(pool: Pool) -> Planned:
+    profile = pool.profile
+    limits = {name: str(value) for name in ("max_batch", "kv_tokens") if (value := getattr(profile, name))}
+    return Planned(
+        fewest_replicas=(pool.min_replicas or 0) if pool.max_replicas else pool.most_replicas,
+        most_replicas=pool.most_replicas,
+        replicas_per_machine=profile.replicas_per_machine,
+        model=profile.model,
+        model_aliases=[value for workload in pool.workloads.all() for value in workload.match.values()],
+        runtime=profile.runtime,
+        device=profile.hardware.device or profile.hardware.name,
+        settings={name: str(value) for name, value in profile.settings.items()} | limits,
+    )
+
+
+def _faults(sightings: list[Sighting]) -> list[DeviceFault]:
+    times_s = defaultdict(list)
+    for each in sightings:
+        if each.kind == "unhealthy":
+            times_s[each.text] += [each.start_s, each.end_s]
+    return [
+        DeviceFault(text.rpartition(": ")[0], text.rpartition(": ")[2], moment_at(min(each)), moment_at(max(each)))
+        for text, each in sorted(times_s.items())
+    ]
