@@ -16,8 +16,18 @@ from planning.review.metrics import MANUAL, METRICS, label_of, subject_of
 from planning.review.models import Action
 from planning.review.outcomes import baseline_of, outcome_of
 
-MEASURE = ("metric", "workload", "pool")  # a baseline is of these
-JUDGED_ON = (*MEASURE, "direction", "goal", "baseline", "window_days", "done_on", "result", "dropped")
+JUDGED_ON = (
+    "metric",
+    "workload",
+    "pool",
+    "direction",
+    "goal",
+    "baseline",
+    "window_days",
+    "done_on",
+    "result",
+    "dropped",
+)
 
 
 @transaction.atomic
@@ -46,8 +56,7 @@ def update_action(action: Action, stamp: Stamp, values: Mapping[str, Any], seen:
         )
     if "dropped" in changed and new.dropped:
         cancel_supply(new.supply_reference)
-    is_stale = new.baseline is None or (changed.intersection(MEASURE) and "baseline" not in changed)
-    if changed and is_stale and new.metric != MANUAL:
+    if changed and new.baseline is None:
         new = audit.edit(new, Stamp(at=stamp.at), {"baseline": baseline_of(new, stamp.today)})
     return measure(new, stamp) if changed else new
 

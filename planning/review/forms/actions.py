@@ -51,6 +51,12 @@ class ActionForm(MetricForm):
 
     def clean(self) -> dict[str, Any]:
         data = super().clean()
+        if "version" in self.initial:  # an edit: what was set for another metric does not carry over
+            changed = set(self.changed_data)
+            if changed & {"metric", "class", "pool"} and "baseline" not in changed:
+                data["baseline"] = ""
+            if "metric" in changed and "direction" not in changed:
+                data["direction"] = ""
         self.read_amounts("goal", "baseline", "result")
         if self.errors:
             return data
