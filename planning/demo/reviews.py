@@ -15,7 +15,7 @@ from telemetry.fleet.models import Workload
 
 OWNERS = {"service": "Service owner", "infrastructure": "Platform engineer", "finance": "Finance lead"}
 NOTES = {
-    "service": "Retrieval grew longer this quarter, which is what slows rag's first token.",
+    "service": "Search users still notice rag's slow first token on weekday mornings.",
     "infrastructure": "The supplier still quotes 120 days for owned H100 machines.",
     "finance": "Any purchase has to come out of next year's budget.",
 }

@@ -14,9 +14,11 @@ from planning.forecast.present import pool_answer
 from planning.forecast.record import outside_band
 from planning.review.metrics import METRICS, label_of, subject_of
 from planning.review.models import TriggerRule
-from telemetry.fleet.models import Pool, Workload
+from telemetry.fleet.models import Pool, Source, Workload
+from telemetry.prometheus.status import source_statuses
 
 LEAST_NOTICE_DAYS = 14
+STALE_SOURCE = timedelta(hours=6)  # a shorter gap may only be a sync catching up after a restart
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,17 @@ def _orders_near(today: date) -> Iterator[Finding]:
             yield Finding(str(pk))  # the date moves a little every day, and must not fire each time it crosses
 
 
+def _stale_sources(today: date) -> Iterator[Finding]:
+    sources = Source.objects.in_bulk(field_name="name")
+    for status in source_statuses().sources:
+        source = sources[status.name]
+        is_down = status.error or (status.behind_s or 0) > STALE_SOURCE.total_seconds()
+        if status.is_stale and is_down:
+            yield Finding(str(source.pk), f"{source}: {status.problem}", source.get_absolute_url())
+        elif status.is_stale:
+            yield Finding(str(source.pk))
+
+
 def _rules(today: date) -> Iterator[Finding]:
     currency = Installation.current().currency
     for rule in TriggerRule.objects.filter(paused=False).select_related("workload", "pool", "owner"):
@@ -97,6 +110,13 @@ BUILT_IN = [
         f"It is within {LEAST_NOTICE_DAYS} days plus a quarter of the lead time",
         "infrastructure",
         _orders_near,
+    ),
+    Trigger(
+        "source",
+        "Stale source",
+        "A source cannot be read, or its newest data is over 6 hours old",
+        "infrastructure",
+        _stale_sources,
     ),
 ]
 TRIGGERS = [*BUILT_IN, Trigger("rule", "Rule", "As the rule says", "service", _rules)]

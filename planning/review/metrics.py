@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, timedelta
 from functools import partial
 from typing import Any, Literal
 
 from capacity.display.units import show
 from capacity.models import Installation
-from capacity.times import day_at, midnight, midnight_s
+from capacity.times import day_at, days_between, midnight, midnight_s
 from planning.forecast.calc.sizing import whole
 from planning.forecast.plan import pool_mix
 from planning.performance.rates import replica_rate
@@ -22,6 +22,7 @@ from telemetry.calc.targets import METRICS as LATENCIES
 from telemetry.calc.targets import Targets
 from telemetry.calc.windows import Tally, add
 from telemetry.fleet.models import Pool, Workload
+from telemetry.prometheus.drift import PoolState, fleet_state
 from telemetry.traffic import read
 from telemetry.traffic.summary import ClassSummary, summarise_class
 
@@ -128,6 +129,20 @@ def _signal(name: str, pool: Pool, first: date, end: date) -> Measured:
     return Measured(mean_of(states, name), {day: mean_of(each, name) for day, each in days.items()})
 
 
+def _fleet(count: Callable[[PoolState], int], pool: Pool, first: date, end: date) -> Measured:
+    """The worst day."""
+    zone, daily = Installation.current().zone, {}
+    for day in days_between(first, end):
+        (state,) = fleet_state(midnight_s(day, zone), midnight_s(day + timedelta(days=1), zone), [pool.pk]).pools
+        if state.seen_at:
+            daily[day] = count(state)
+    return Measured(max(daily.values(), default=None), {**daily})
+
+
+def _unhealthy(state: PoolState) -> int:
+    return len({fault.device for fault in state.faults})
+
+
 def _busy_replicas(pool: Pool, first: date, end: date) -> dict[date, float]:
     """Each day's peak rate, over what one replica holds."""
     mix, _ = pool_mix(pool, [traffic_of(workload, end) for workload in pool.workloads.filter(archived=False)])
@@ -174,6 +189,10 @@ METRICS: dict[str, Metric] = {
     "output_tokens_mean": Metric("Mean output tokens", "count", "class", _length("output_tokens")),
     "peak_use": Metric("Peak over firm rate", "share", "pool", _peak_use, follows_setup=True),
     "replicas_needed": Metric("Replicas needed", "count", "pool", _replicas_needed, follows_setup=True),
+    "unhealthy_devices": Metric("Unhealthy devices", "count", "pool", partial(_fleet, _unhealthy), with_load=0),
+    "drifted_aspects": Metric(
+        "Differences from the set-up", "count", "pool", partial(_fleet, lambda s: len(s.drift)), follows_setup=True
+    ),
     **{name: Metric(signal.label, signal.unit, "pool", partial(_signal, name)) for name, signal in SIGNALS.items()},
     MANUAL: Metric("A metric outside Loadline, entered by hand", "number", "", lambda *_: Measured(), with_load=0),
 }

@@ -25,8 +25,9 @@ def headline(minutes: ReviewMinutes) -> tuple[str, Tone]:
     counts = Counter(decision.status for decision in minutes.decisions)
     if waiting := [decision for decision in minutes.decisions if decision.status == "open"]:
         urgent = min(waiting, key=lambda each: (each.proposal.order_by is None, each.proposal.order_by))
-        first = "" if len(waiting) == 1 else ", above all"
-        return f"{plural(len(waiting), 'decision is', 'decisions are')} needed{first}: {urgent.title}.", "warn"
+        if len(waiting) == 1:
+            return f"One decision is needed: {urgent.title}.", "warn"
+        return f"{len(waiting)} decisions are needed. The most urgent: {urgent.title}.", "warn"
     decided = listed([f"{counts[word]} {word}" for word in ("accepted", "changed", "deferred") if counts[word]])
     text = f"Every proposal is decided: {decided}." if decided else "The evidence calls for no decision."
     if added := sum(decision.replicas or 0 for decision in minutes.decisions):
@@ -138,8 +139,10 @@ def actions_answer(actions: Sequence[ReviewAction], what: str = "action") -> tup
         "open": ("is open", "are open"),
         "dropped": ("was dropped", "were dropped"),
     }
-    parts = listed([plural(counts[state], *words) for state, words in phrases.items() if counts[state]])
     tone: Tone = "warn" if counts["missed"] or counts["overdue"] else "good" if counts["met"] else ""
+    if len(actions) == 1:
+        return f"The one {what}, “{actions[0].title}”, {phrases[state_of(actions[0])][0]}.", tone
+    parts = listed([plural(counts[state], *words) for state, words in phrases.items() if counts[state]])
     return f"Of {plural(len(actions), what)}, {parts}.", tone
 
 

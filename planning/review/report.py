@@ -12,9 +12,9 @@ import typst
 from django.conf import settings
 from django.utils import timezone
 
-from capacity.display.blocks import Cell, Chart, Section, Table
+from capacity.display.blocks import Cell, Chart, Column, Section, Table
 from capacity.display.svg import as_svg
-from capacity.display.units import count, day, long_day
+from capacity.display.units import day, long_day, plural
 from capacity.models import Installation
 from capacity.results import plain
 from planning.review import present
@@ -28,6 +28,7 @@ SCRIPTS = ("Arabic", "Hebrew", "Devanagari", "Bengali", "Tamil", "Thai")
 FONTS = ["Inter", *(f"Noto Sans {script}" for script in SCRIPTS), "WenQuanYi Micro Hei"]  # then the machine's own
 # An executive reads it, so it does not grow with the fleet. Tables put their worst rows first.
 MOST_ROWS, MOST_DECISIONS, FRONT_DECISIONS, MOST_CHARTS, MOST_LINES = 8, 12, 5, 4, 5
+FULL_WIDTH, HALF_WIDTH = 740, 360  # of a chart, so that its text is the same size in both
 UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 
 
@@ -56,6 +57,7 @@ def _report(document: Document, review: Review) -> dict[str, Any]:
     front = [[replace(row[0], note=""), *row[2:]] for _, row in weightiest]
     opening = [Section(blocks=[decisions]), document.agreed()] if minutes.decisions or minutes.actions else []
     chapters = [Chapter("decisions", "Decisions and actions", opening), *document.chapters()]
+    charts = [chart for section in document.content.cases for chart in _charts(section)]
     return {
         "fonts": FONTS,
         "month": review.month_name,
@@ -65,6 +67,7 @@ def _report(document: Document, review: Review) -> dict[str, Any]:
         "footnote": "Synthetic demo data" if settings.DEMO else "",
         "opening": plain(document.opening),
         "answers": plain(document.answers),
+        "chart": _chart(charts[0], FULL_WIDTH) if charts else None,
         "decisions": _table(
             replace(decisions, columns=decisions.columns[:1] + decisions.columns[2:], rows=front), FRONT_DECISIONS
         ),
@@ -95,39 +98,50 @@ def _sign_off(part: ReviewPart) -> dict[str, Any]:
 
 
 def _section(section: Section, most_rows: int) -> dict[str, Any]:
-    charts = [block for block in section.blocks if isinstance(block, Chart) and block.series][:MOST_CHARTS]
-    width = 350 if len(charts) > 1 else 720
+    charts = _charts(section)[:MOST_CHARTS]
     is_list = not (section.answer or section.blocks)  # of what is missing, which is never cut short
     return {
         **plain(replace(section, blocks=[])),
-        "charts": [{"title": c.title, "note": c.note, "svg": as_svg(c, ", ".join(FONTS), width)} for c in charts],
+        "charts": [_chart(chart, HALF_WIDTH if len(charts) > 1 else FULL_WIDTH) for chart in charts],
         "tables": [_table(block, most_rows) for block in section.blocks if isinstance(block, Table)],
         "warnings": section.warnings if is_list else _first(section.warnings),
         "method": _first(section.method),
     }
 
 
+def _charts(section: Section) -> list[Chart]:
+    return [block for block in section.blocks if isinstance(block, Chart) and block.series]
+
+
+def _chart(chart: Chart, width: int) -> dict[str, str]:
+    return {"title": chart.title, "note": chart.note, "svg": as_svg(chart, ", ".join(FONTS), width)}
+
+
 def _table(table: Table, most_rows: int) -> dict[str, Any]:
     rows, left_out = table.rows[:most_rows], len(table.rows) - most_rows
-    more = f"{count(left_out)} more are on the review's page and in its spreadsheet. " if left_out > 0 else ""
+    more = f"{_more(left_out)} " if left_out > 0 else ""
     columns = [
-        {"label": column.label, "is_numeric": column.is_numeric, "weight": _weight(column.label, [r[at] for r in rows])}
+        {"label": column.label, "is_numeric": column.is_numeric, "weight": _weight(column, [r[at] for r in rows])}
         for at, column in enumerate(table.columns)
     ]
     return {**plain(replace(table, rows=rows, note=more + table.note)), "columns": columns}
 
 
-def _weight(label: str, cells: Sequence[Cell]) -> float:
+def _weight(column: Column, cells: Sequence[Cell]) -> float:
     """A column's share of the width: about its longest text, which wraps past a point."""
-    lengths = [max(map(len, label.split()), default=0), len(label) / 2.2, 4]
+    lengths = [max(map(len, column.label.split()), default=0), len(column.label) / 2.2, 4]
     lengths += [len(cell.text) + 2 * bool(cell.tone) for cell in cells] + [0.7 * len(cell.note) for cell in cells]
     longest = max(lengths)
-    return 3 + (longest if longest <= 16 else min(60, 16 + (longest - 16) / 2))
+    return (2 if column.is_numeric else 4) + (longest if longest <= 16 else min(60, 16 + (longest - 16) / 2))
 
 
 def _first(lines: Sequence[str]) -> list[str]:
-    more = [f"{count(len(lines) - MOST_LINES)} more are on the review's page."] if len(lines) > MOST_LINES else []
-    return [*lines[:MOST_LINES], *more]
+    left_out = len(lines) - MOST_LINES
+    return [*lines[:MOST_LINES], _more(left_out)] if left_out > 1 else list(lines)
+
+
+def _more(left_out: int) -> str:
+    return f"{plural(left_out, 'more is', 'more are')} on the review's page and in its spreadsheet."
 
 
 def _day(moment: datetime) -> str:

@@ -63,10 +63,12 @@
 #let rows(item) = if item.rows.len() == 0 { block(text(quiet, item.empty)) } else {
   set text(7.7pt)
   let last = item.columns.len() - 1
+  let numeric = item.columns.map(column => column.is_numeric)
+  let gap(x) = if x == 0 { 0pt } else if numeric.at(x - 1) and not numeric.at(x) { 10pt } else { 4pt }
   table(
     columns: item.columns.map(column => column.weight * 1fr),
-    align: (x, y) => (if item.columns.at(x).is_numeric { right } else { left }) + (if y == 0 { bottom } else { top }),
-    inset: (x, _) => (left: if x == 0 { 0pt } else { 4pt }, right: if x == last { 0pt } else { 4pt }, y: 4.4pt),
+    align: (x, y) => (if numeric.at(x) { right } else { left }) + (if y == 0 { bottom } else { top }),
+    inset: (x, _) => (left: gap(x), right: if x == last { 0pt } else { 4pt }, y: 4.4pt),
     stroke: (_, y) => (bottom: if y == 0 { 0.6pt + quiet } else { 0.4pt + rule }),
     table.header(..item.columns.map(column => small(column.label))),
     ..item.rows.flatten().map(item => table.cell(breakable: false, cell(item))),
@@ -74,7 +76,7 @@
   if item.note != "" { block(above: 5pt, small(item.note)) }
 }
 
-#let listing(item) = block(above: 12pt, breakable: item.rows.len() > 5, {
+#let listing(item) = block(above: 12pt, breakable: item.rows.len() > 3, {
   block(sticky: true, below: 4pt, semibold(item.title))
   rows(item)
 })
@@ -131,6 +133,7 @@
       text(9pt, item.answer),
     )).flatten(),
   )
+  if data.chart != none { chart(data.chart) }
   if data.decisions.rows.len() > 0 { heading(level: 2, outlined: false)[Decisions]; rows(data.decisions) }
   heading(level: 2, outlined: false)[The next decision]
   text(9pt, data.next)
@@ -147,7 +150,7 @@
 }
 // However long the names are, it stays one page.
 #block(height: 1fr, layout(room => {
-  let factor = (1, 0.9, 0.8, 0.7, 0.6).find(f => measure(front, width: room.width / f).height * f <= room.height)
+  let factor = (1, 0.95, 0.9, 0.8, 0.7, 0.6).find(f => measure(front, width: room.width / f).height * f <= room.height)
   let factor = if factor == none { 0.5 } else { factor }
   place(scale(factor * 100%, origin: top + left, block(width: room.width / factor, height: room.height / factor, front)))
 }))

@@ -85,4 +85,4 @@ def _assumptions(plan: Plan, pools: list[PoolPlan]) -> Section:
         if plan.scenario
         else "The cases follow each class's history. No growth plan adds to it."
     )
-    return Section("Assumptions", answer, blocks=[table("Assumptions", ["The cases assume"], [[x] for x in lines])])
+    return Section("Assumptions", answer, blocks=[table("What the cases assume", ["Assumption"], [[x] for x in lines])])

@@ -48,9 +48,10 @@ def moved(now: Facts, last: Facts | None, name: str) -> str:
     new, old = _pair(now, last or {}, name)
     if new is None or not old:
         return ""
-    if FIGURES[name][1] == "share":
-        return f"{signed_share(new - old).removesuffix('%')} points"
-    return signed_share(new / old - 1)
+    is_share = FIGURES[name][1] == "share"
+    if not (change := round(new - old if is_share else new / old - 1, 3)):
+        return "level"
+    return f"{signed_share(change).removesuffix('%')} points" if is_share else signed_share(change)
 
 
 def changes_section(now: Facts, last: Facts | None) -> Section:

@@ -9,7 +9,7 @@ from planning.review.calc.records import ReviewContent
 from planning.review.evidence.cases import by_urgency, case_sections
 from planning.review.evidence.changes import FIGURES, Facts, changes_section, moved
 from planning.review.evidence.gathering import Evidence
-from planning.review.evidence.infrastructure import infrastructure_sections
+from planning.review.evidence.infrastructure import fleet_answer, infrastructure_sections
 from planning.review.evidence.service import service_answer, service_sections
 from planning.review.evidence.wording import grouped, some
 
@@ -25,6 +25,7 @@ def content_of(evidence: Evidence, facts: Facts, last: Facts | None) -> ReviewCo
         answers=[
             Section("Did we meet our targets?", *service_answer(evidence.summary.classes)),
             Section("When do we run out?", *plan_answer(evidence.plan)),
+            Section("Is the fleet healthy?", *fleet_answer(evidence)),
             Section("Was the forecast right?", forecast.answer, forecast.tone),
         ],
         changes=[changes_section(facts, last)],
@@ -58,6 +59,10 @@ def _missing(evidence: Evidence) -> list[str]:
         "Only part of the month was observed for {}.": partly,
         "There are no targets, or no latencies and outcomes to check them with, for {}.": [
             each.name for each in seen if each.meets_targets is None
+        ],
+        "Hardware health and drift are not known for {}.": [p.name for p in evidence.fleet.pools if not p.seen_at],
+        "The month was not read in full from {}.": [
+            each.name for each in evidence.sources.sources if (each.pulled_share or 0) < WELL_OBSERVED
         ],
         "There is no forecast for {}.": [each.name for each in plan.classes if not each.basis],
     }

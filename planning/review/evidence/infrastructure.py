@@ -1,13 +1,63 @@
 """The infrastructure section: whether the fleet is what the plan takes it to be."""
 
+from django.utils import timezone
+
 from capacity.display.blocks import Block, Cell, Section, Tone, table
 from capacity.display.units import long_day, plural
 from planning.review.evidence.gathering import Evidence
+from planning.review.evidence.wording import some
 from telemetry.fleet.models import Pool
 
 
 def infrastructure_sections(evidence: Evidence) -> list[Section]:
-    return [_supply(evidence)]
+    return [_health(evidence), _supply(evidence), _benchmarks(evidence)]
+
+
+def fleet_answer(evidence: Evidence) -> tuple[str, Tone]:
+    pools = evidence.fleet.pools
+    seen = [pool for pool in pools if pool.seen_at]
+    if not seen:
+        return "Hardware health and drift are not known: no source reported on any pool.", "quiet"
+    sentences = []
+    if faulty := [pool.name for pool in seen if pool.faults]:
+        devices = {(pool.name, fault.device) for pool in seen for fault in pool.faults}
+        sentences.append(f"{plural(len(devices), 'device was', 'devices were')} unhealthy, in {some(faulty)}.")
+    if drifted := [pool.name for pool in seen if pool.drift]:
+        sentences.append(f"{some(drifted)} {'does' if len(drifted) == 1 else 'do'} not run as planned.")
+    tone: Tone = "warn" if sentences else "good"
+    sentences = sentences or ["No drift and no unhealthy device was seen."]
+    if unseen := [pool.name for pool in pools if not pool.seen_at]:
+        sentences.append(f"Nothing was seen of {some(unseen)}.")
+    return " ".join(sentences), tone
+
+
+def _health(evidence: Evidence) -> Section:
+    pools = evidence.fleet.pools
+    faults = [
+        [pool.name, each.device, each.fault, timezone.localdate(each.first_seen), timezone.localdate(each.last_seen)]
+        for pool in pools
+        for each in pool.faults
+    ]
+    drift = [[pool.name, c.aspect, c.planned, c.observed] for pool in pools for c in pool.checks if c.drifted]
+    tables = [
+        table("Unhealthy devices", ["Pool", "Device", "Fault", ("First seen", "date"), ("Last seen", "date")], faults),
+        table("Drift from the set-up", ["Pool", "Aspect", "Planned", "Running"], drift),
+    ]
+    return Section("Health and drift", *fleet_answer(evidence), blocks=[each for each in tables if each.rows])
+
+
+def _benchmarks(evidence: Evidence) -> Section:
+    pools, stale = evidence.plan.pools, evidence.stale_benchmarks
+    sentences = [f"The load test is stale for {some([each.profile for each in stale])}."] if stale else []
+    if untested := [pool.name for pool in pools if pool.basis not in ("measured", "modelled")]:
+        sentences.append(f"No load test stands behind the replica rate of {some(untested)}.")
+    rows = [[each.profile, ", ".join(each.tested), ", ".join(each.running)] for each in stale]
+    blocks: list[Block] = [table("Stale load tests", ["Profile", "Tested on", "Runs"], rows)] if rows else []
+    if sentences:
+        return Section("Load tests", " ".join(sentences), "warn", blocks=blocks)
+    if not pools:
+        return Section("Load tests", "There is no pool to test yet.", "quiet")
+    return Section("Load tests", "Every pool has a load test, and none is known to be stale.", "good")
 
 
 def _supply(evidence: Evidence) -> Section:

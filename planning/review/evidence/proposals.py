@@ -4,22 +4,26 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
+from functools import partial
 
 from capacity.display.units import long_day, plural, show
 from planning.forecast.calc.results import Plan
 from planning.forecast.pool_plan import SOON_DAYS
 from planning.review.calc.records import REMEDIES, ReviewProposal, capacity_title
 from planning.review.evidence.gathering import Evidence
+from planning.review.evidence.wording import some
 from planning.review.metrics import METRICS
 from planning.review.models import ReviewSettings
 from telemetry.calc.service_units import TargetResult
 from telemetry.calc.targets import METRICS as LATENCIES
 from telemetry.calc.targets import parse_targets
 
+STILL_FAULTY = timedelta(days=2)
+
 
 def proposals_of(evidence: Evidence, under_way: Collection[str], deferred: Mapping[str, str]) -> list[ReviewProposal]:
     """Leaves out what an action is already working on. Capacity on order is in the plan, so a new order stands."""
-    found = [*_missed_targets(evidence), *_capacity(evidence)]
+    found = [*_missed_targets(evidence), *_capacity(evidence), *_upkeep(evidence)]
     proposals = [
         _with_margin(replace(each, deferred_in=deferred.get(each.key, "")), evidence.plan)
         for each in found
@@ -66,6 +70,31 @@ def _goal_of(missed: TargetResult) -> tuple[str, float]:
     target = targets.latency[0]
     metric = f"{target.metric}_{target.statistic}"
     return (metric, target.limit_s) if metric in METRICS else ("in_target_share", target.quantile or 1)
+
+
+def _upkeep(evidence: Evidence) -> Iterator[ReviewProposal]:
+    follow_up = partial(ReviewProposal, topic="infrastructure", remedy="follow-up", goal=0)
+    for pool in evidence.fleet.pools:
+        lasting = [each for each in pool.faults if each.last_seen > evidence.fleet.to - STILL_FAULTY]
+        if lasting:
+            yield follow_up(
+                key=f"devices:{pool.name}",
+                title=f"Repair or replace the unhealthy devices of {pool.name}",
+                reason=f"At the month's end: {some([f'{each.device} ({each.fault})' for each in lasting])}.",
+                metric="unhealthy_devices",
+                pool=pool.name,
+            )
+        if pool.drift:
+            yield follow_up(
+                key=f"drift:{pool.name}",
+                title=f"Make {pool.name} and its set-up agree",
+                reason=" ".join(["The plan rests on the set-up.", *pool.drift]),
+                metric="drifted_aspects",
+                pool=pool.name,
+            )
+    for stale in evidence.stale_benchmarks:
+        title = f"Repeat the load test of {stale.profile}"
+        yield follow_up(key=f"test:{stale.profile}", title=title, reason=stale.text, metric_name="Stale load tests")
 
 
 def _capacity(evidence: Evidence) -> Iterator[ReviewProposal]:

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import date
+from itertools import count
 
 from capacity.display.blocks import Block, Cell, Chart, Figure, Section, Series, Table, Tone, table
 from capacity.display.units import plural, share, show
@@ -50,7 +52,7 @@ def in_target_share(classes: Sequence[ClassSummary]) -> float | None:
         for each in classes
         if (part := each.in_target_share) is not None
     ]
-    return sum(count * part for count, part in ended) / sum(count for count, _ in ended) if ended else None
+    return sum(size * part for size, part in ended) / sum(size for size, _ in ended) if ended else None
 
 
 def _work(evidence: Evidence) -> Section:
@@ -63,7 +65,8 @@ def _work(evidence: Evidence) -> Section:
         Figure("Service units", show(total(each.in_target.estimate for each in counted), "compact"), "done in target"),
         Figure("Failed or rejected", show(lost, "compact")),
     ]
-    charts = [_demand_chart(evidence, [each.name for each in counted]), _in_target_chart(evidence, classes)]
+    demand = _demand_chart(evidence, [each.name for each in counted])
+    charts = [demand, _in_target_chart(evidence, classes, [series.name for series in demand.series])]
     blocks: list[Block] = [*(chart for chart in charts if chart.series), _classes_table(classes)]
     seen = [each for each in classes if each.arrived is not None]
     method = [
@@ -99,9 +102,9 @@ def _observed(summary: ClassSummary) -> str:
 
 def _demand_chart(evidence: Evidence, names: Sequence[str]) -> Chart:
     rows = DailyDemand.objects.filter(workload__name__in=names, day__gte=evidence.month, day__lt=evidence.as_of)
-    arrived: dict[str, dict] = defaultdict(dict)
-    for name, day, count in rows.values_list("workload__name", "day", "arrived"):
-        arrived[name][day] = count
+    arrived: dict[str, dict[date, float]] = defaultdict(dict)
+    for name, day, requests in rows.values_list("workload__name", "day", "arrived"):
+        arrived[name][day] = requests
     ranked = sorted(arrived, key=lambda name: (-sum(arrived[name].values()), name))
     groups = {name: [name] for name in ranked[:MOST_SERIES]}
     groups |= {f"{len(rest)} more": rest} if (rest := ranked[MOST_SERIES:]) else {}
@@ -114,14 +117,18 @@ def _demand_chart(evidence: Evidence, names: Sequence[str]) -> Chart:
     return Chart("Requests a day", series, stacked=True)
 
 
-def _in_target_chart(evidence: Evidence, classes: Sequence[ClassSummary]) -> Chart:
+def _in_target_chart(evidence: Evidence, classes: Sequence[ClassSummary], coloured: list[str]) -> Chart:
+    """A class that is in `coloured` keeps its colour from there."""
     judged = [each for each in classes if each.in_target_share is not None and each.targets]
     days = days_between(evidence.month, evidence.as_of)
-    series = []
-    for each in sorted(judged, key=lambda each: each.in_target_share or 0)[:MOST_SERIES]:
+    worst, series = sorted(judged, key=lambda each: each.in_target_share or 0)[:MOST_SERIES], []
+    kept = {name: at for at, name in enumerate(coloured) if any(each.name == name for each in worst)}
+    spare = (at for at in count() if at not in kept.values())
+    for each in worst:
+        colour = kept[each.name] if each.name in kept else next(spare)
         daily = in_target_by_day(Workload.named(each.name), evidence.month, evidence.as_of)
         outside = [1 - daily[day] if day in daily else None for day in days]
-        series.append(Series(each.name, [day.isoformat() for day in days], outside))
+        series.append(Series(each.name, [day.isoformat() for day in days], outside, colour=colour))
     note = f"The {MOST_SERIES} classes with the most." if len(judged) > MOST_SERIES else ""
     return Chart("Work that was late or failed", series, y_kind="share", note=note)
 
