@@ -1,7 +1,8 @@
-from capacity.parts import MenuItem, Part
+from capacity.parts import MenuItem, Part, Schedule
 
 
 class TelemetryConfig(Part):
     default = True
     name = "telemetry"
     menu = (MenuItem("Evidence", 10, "Classes", "classes"), MenuItem("Set-up", 20, "Imports", "imports"))
+    schedules = (Schedule("telemetry.traffic.retention.expire", 86400, "Apply the retention", lock="import"),)

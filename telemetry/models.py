@@ -4,7 +4,9 @@ from django.db import models
 
 from capacity.results import load
 from telemetry.calc.load_points import LoadPoint
+from telemetry.calc.spans import Span
 from telemetry.fleet.models import Pool, Profile, Source, Workload
+from telemetry.fleet.models.base import between
 
 
 class Upload(models.Model):
@@ -14,9 +16,19 @@ class Upload(models.Model):
     kind = models.CharField(max_length=16)
     format = models.CharField(max_length=100)
     published = models.BooleanField(default=False)
-    report = models.JSONField(default=dict)  # an imports.results.FileResult
+    report = models.JSONField(default=dict)  # an imports.batch.FileResult
     imported_by = models.CharField(max_length=200, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
+    is_expired = models.BooleanField(default=False)  # some of its rows are gone, so it cannot be undone
+
+
+class Receipt(models.Model):
+    """The answer to an import that came with an idempotency key."""
+
+    key = models.CharField(max_length=64, unique=True)  # a digest of the sender and the key
+    digest = models.CharField(max_length=64)  # of what was sent
+    result = models.JSONField()
+    created_at = models.DateTimeField(auto_now_add=True, db_index=True)
 
 
 class Block(models.Model):
@@ -28,10 +40,11 @@ class Block(models.Model):
     first_s = models.FloatField()
     last_s = models.FloatField()
     rows = models.PositiveIntegerField()
+    has_ids = models.BooleanField(default=False)
     data = models.BinaryField()
 
     class Meta:
-        indexes = [models.Index(fields=["workload", "origin", "first_s"])]
+        indexes = [models.Index(fields=["workload", "origin", "last_s"])]
 
 
 class StoredPoint(models.Model):
@@ -90,8 +103,16 @@ class Hour(TallyRow):
     """A rollup. The rows of one hour, one for each origin, add up."""
 
 
+class LongWindow(TallyRow):
+    """What a demand row longer than an hour adds to one day. With the hours, these add up to the days."""
+
+
 class Day(TallyRow):
     """A rollup, in the installation's time zone. The rows of one day add up."""
+
+
+class Month(TallyRow):
+    """A rollup of days."""
 
 
 class DailyDemand(models.Model):
@@ -125,3 +146,73 @@ class Reading(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["workload", "start_s"]), models.Index(fields=["pool", "start_s"])]
+
+
+class MeanReading(models.Model):
+    """The columns of calc.states.Average: a rollup of readings, with their sources combined."""
+
+    workload = models.ForeignKey(Workload, models.PROTECT, null=True, db_index=False)
+    pool = models.ForeignKey(Pool, models.PROTECT, null=True, db_index=False)
+    start_s = models.BigIntegerField()
+    length_s = models.IntegerField()
+    values = models.JSONField()
+    seconds = models.JSONField()
+    peaks = models.JSONField()
+    labels = models.JSONField()
+
+    class Meta:
+        indexes = [models.Index(fields=[subject, "length_s", "start_s"]) for subject in ("workload", "pool")]
+
+
+class Strain(models.Model):
+    """The columns of calc.overloads.Pressure. Rows with `waiting` come from readings, and the rest from windows."""
+
+    workload = models.ForeignKey(Workload, models.PROTECT, null=True, db_index=False)
+    pool = models.ForeignKey(Pool, models.PROTECT, null=True, db_index=False)
+    start_s = models.BigIntegerField()
+    length_s = models.IntegerField()
+    is_certain = models.BooleanField()
+    arrived = models.FloatField(null=True)
+    rejected = models.FloatField(null=True)
+    queue_mean_s = models.FloatField(null=True)
+    queue_longest_s = models.FloatField(null=True)
+    waiting = models.FloatField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=[subject, "start_s"]) for subject in ("workload", "pool")]
+
+
+class Recount(models.Model):
+    """Windows that a change to the set-up has outdated, until a job has made them again."""
+
+    workload = models.ForeignKey(Workload, models.CASCADE)
+    start_s = models.BigIntegerField()
+    is_rezoned = models.BooleanField()
+
+
+class Retention(models.Model):
+    """Its one row says how long fine-grained rows are kept."""
+
+    days = models.PositiveIntegerField(
+        "days to keep", null=True, blank=True, validators=between(35, 36500), help_text="If empty, nothing expires."
+    )
+
+    @classmethod
+    def current(cls) -> "Retention":
+        return cls.objects.filter(pk=1).first() or cls(pk=1)
+
+
+class Expired(models.Model):
+    """The whole days of a class of which only rollups are left."""
+
+    workload = models.OneToOneField(Workload, models.CASCADE)
+    start_s = models.BigIntegerField()
+    end_s = models.BigIntegerField()
+
+    @property
+    def span(self) -> Span:
+        return self.start_s, self.end_s
+
+    @classmethod
+    def span_of(cls, workload: Workload) -> Span | None:
+        return cls.objects.filter(workload=workload).values_list("start_s", "end_s").first()

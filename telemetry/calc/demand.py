@@ -11,6 +11,11 @@ VALUES = ["value", "input_tokens", "output_tokens", "cached_tokens"]
 COLUMNS = ["start_s", "length_s", *VALUES]  # of a frame of demand rows, which is in time order
 
 
+def as_requests(rows: pd.DataFrame, request_tokens: float) -> pd.DataFrame:
+    """From rows whose value is a number of tokens."""
+    return rows.assign(value=rows["value"] / request_tokens)
+
+
 def overlay(files: Sequence[pd.DataFrame]) -> pd.DataFrame:
     """The rows of several files, oldest first. A newer row replaces its interval.
 
@@ -29,11 +34,11 @@ def overlaps(rows: pd.DataFrame, others: pd.DataFrame) -> np.ndarray:
     return np.asarray(last > first)
 
 
-def changes(old: pd.DataFrame, new: pd.DataFrame) -> tuple[int, int, int]:
-    """How many of the new rows are added, are skipped as already there, and replace others."""
+def changes(old: pd.DataFrame, new: pd.DataFrame) -> tuple[int, int]:
+    """How many of the new rows are added, and how many replace others. The rest are already there."""
     same = len(new.merge(old, on=COLUMNS))
     overlapping = int(overlaps(new, old).sum())
-    return len(new) - overlapping, same, overlapping - same
+    return len(new) - overlapping, overlapping - same
 
 
 def _overlapping(rows: pd.DataFrame, others: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:

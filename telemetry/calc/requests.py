@@ -1,13 +1,11 @@
-"""Request rows: their columns, counting each once, and their windows."""
+"""Request rows: their columns, counting each once, and judging them."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
-from telemetry.calc.histogram import Floats, from_values
-from telemetry.calc.windows import DAY_S, REQUESTS, WINDOW_S, Tally, Window
+from telemetry.calc.histogram import Floats
 
 # Statuses. UNSTATED is a row of a log that has no status column: it counts as completed.
 OK, REJECTED, ERROR, UNSAFE, UNSTATED = range(5)
@@ -29,9 +27,6 @@ COLUMNS: dict[str, object] = {
     "tenant": "",
 }
 IDENTITY = ["time_s", "input_tokens", "output_tokens", "status", "ttft_s", "e2e_s", "task_id", "tenant"]
-JOIN_S = 900  # logs this close together are taken to be one unbroken record
-
-Span = tuple[float, float]
 
 
 def request_frame(columns: Mapping[str, object]) -> pd.DataFrame:
@@ -42,30 +37,25 @@ def no_requests() -> pd.DataFrame:
     return request_frame({"time_s": np.empty(0)})
 
 
-def count_once(files: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    """The requests of several files, oldest import first, in time order.
+def count_once(rows: pd.DataFrame, files: np.ndarray) -> pd.DataFrame:
+    """In time order. `files` numbers the file of each row, and the oldest import comes first.
 
     A request is known by its id. Without one, identical rows in a file are distinct, and across files the larger
     count stands: the n-th copy in one file is the n-th copy in another.
     """
-    rows = pd.concat(files, ignore_index=True) if files else no_requests()
-    if len(files) > 1:
-        rows = rows[~pd.Series(np.concatenate([_keys(file) for file in files])).duplicated().to_numpy()]
+    if len(files) and files[0] != files[-1]:
+        rounded = rows[IDENTITY].round({"time_s": 3, "ttft_s": 6, "e2e_s": 6})
+        content = pd.util.hash_pandas_object(rounded, index=False)
+        has_id = rows["request_id"].to_numpy() != 0
+        copy = content.groupby([files, has_id, content.to_numpy()], sort=False).cumcount().to_numpy(dtype=np.uint64)
+        rows = rows[~pd.Index(np.where(has_id, rows["request_id"], content.to_numpy() + copy)).duplicated()]
     return rows.sort_values("time_s", kind="stable", ignore_index=True)
-
-
-def _keys(file: pd.DataFrame) -> np.ndarray:
-    content = pd.util.hash_pandas_object(file[IDENTITY].round({"time_s": 3}), index=False)
-    copy = content.groupby(content, sort=False).cumcount().to_numpy(dtype=np.uint64)
-    return np.where(file["request_id"] != 0, file["request_id"], content.to_numpy() + copy)
 
 
 def latencies(rows: pd.DataFrame) -> dict[str, Floats]:
     """Each metric for the completed requests. A one-token answer has no time per token."""
-    done = rows[is_completed(rows)]
-    ttft, e2e, later_tokens = done["ttft_s"].to_numpy(), done["e2e_s"].to_numpy(), done["output_tokens"].to_numpy() - 1
-    tpot = (e2e - ttft) / np.where(later_tokens > 0, later_tokens, np.nan)
-    return {"ttft": ttft, "tpot": tpot, "e2e": e2e, "queue": done["queue_s"].to_numpy()}
+    ttft, e2e, queue, tokens = _completed(rows, "ttft_s", "e2e_s", "queue_s", "output_tokens")
+    return {"ttft": ttft, "tpot": (e2e - ttft) / np.where(tokens > 1, tokens - 1, np.nan), "e2e": e2e, "queue": queue}
 
 
 def is_completed(rows: pd.DataFrame) -> np.ndarray:
@@ -73,92 +63,25 @@ def is_completed(rows: pd.DataFrame) -> np.ndarray:
     return np.asarray((status != REJECTED) & (status != ERROR))
 
 
-def judge(rows: pd.DataFrame, limits_s: Mapping[str, float]) -> tuple[np.ndarray, np.ndarray]:
-    """For each completed request: whether it is a service unit, and whether that cannot be told."""
-    done = rows[is_completed(rows)]
-    measured = latencies(done)
-    missed, unknown = done["status"].to_numpy() == UNSAFE, np.zeros(len(done), dtype=bool)
-    for metric, limit_s in limits_s.items():
-        values = measured.get(metric, np.full(len(done), np.nan))
-        missed = missed | (values > limit_s * (1 + 1e-9))
-        unknown |= np.isnan(values) & ~((metric in ("tpot", "itl")) & (done["output_tokens"].to_numpy() <= 1))
-    return ~missed & ~unknown, ~missed & unknown
+def _completed(rows: pd.DataFrame, *columns: str) -> list[np.ndarray]:
+    done = is_completed(rows)
+    return [rows[column].to_numpy()[done] for column in columns]
 
 
-def windows_of(
-    rows: pd.DataFrame, spans: Sequence[Span], limits_s: Mapping[str, float], start_s: int, end_s: int
-) -> Iterator[Window]:
-    """The five-minute windows of `rows`, which are in time order. `spans` is the time that the logs observed."""
-    columns = _Columns(rows, limits_s)
-    observed_s: dict[int, float] = dict.fromkeys(
-        (np.unique(columns.time_s // WINDOW_S) * WINDOW_S).astype(int).tolist(), 0.0
-    )
-    for first, last in spans:
-        first, last = max(first, start_s), min(last, end_s)
-        for at_s in range(int(first // WINDOW_S * WINDOW_S), int(np.ceil(last)), WINDOW_S):
-            observed_s[at_s] = observed_s.get(at_s, 0) + max(0, min(last, at_s + WINDOW_S) - max(first, at_s))
-    for at_s in sorted(observed_s):
-        yield Window(at_s, WINDOW_S, REQUESTS, columns.tally(at_s, at_s + WINDOW_S, observed_s[at_s]))
+def judge(
+    rows: pd.DataFrame, limits_s: Mapping[str, float], due_s: Sequence[int] = ()
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each completed request: whether it is a service unit, and whether that cannot be told.
 
-
-class _Columns:
-    """A frame as plain arrays, which are far cheaper to slice."""
-
-    def __init__(self, rows: pd.DataFrame, limits_s: Mapping[str, float]) -> None:
-        done = rows[is_completed(rows)]
-        self.time_s, self.status = rows["time_s"].to_numpy(), rows["status"].to_numpy()
-        self.done_time_s = done["time_s"].to_numpy()
-        self.in_target, self.unjudged = judge(rows, limits_s)
-        self.tokens = {name: rows[name].to_numpy() for name in ("input_tokens", "output_tokens", "cached_tokens")}
-        lengths = {"input_length": done["input_tokens"].to_numpy(), "output_length": done["output_tokens"].to_numpy()}
-        values = latencies(rows) | lengths | {"tool": done["tool_s"].to_numpy()}
-        self.values = {name: column for name, column in values.items() if not np.isnan(column).all()}
-
-    def tally(self, start_s: int, end_s: int, observed_s: float) -> Tally:
-        all_rows = slice(*np.searchsorted(self.time_s, [start_s, end_s]))
-        done = slice(*np.searchsorted(self.done_time_s, [start_s, end_s]))
-        status = self.status[all_rows]
-        if not len(status):
-            return Tally(observed_s=observed_s, arrived=0, completed=0, in_target=0, input_tokens=0, output_tokens=0)
-        is_stated = bool((status != UNSTATED).any())
-        # A rejected request was never read by the model, so its tokens are not work.
-        served = {name: column[all_rows][status != REJECTED] for name, column in self.tokens.items()}
-        totals = {name: None if len(x) and np.isnan(x).all() else float(np.nansum(x)) for name, x in served.items()}
-        return Tally(
-            observed_s=observed_s,
-            arrived=len(status),
-            rejected=int((status == REJECTED).sum()) if is_stated else None,
-            failed=int((status == ERROR).sum()) if is_stated else None,
-            completed=int(done.stop - done.start),
-            in_target=int(self.in_target[done].sum()),
-            unjudged=int(self.unjudged[done].sum()),
-            input_tokens=totals["input_tokens"],
-            output_tokens=totals["output_tokens"],
-            cached_tokens=totals["cached_tokens"],
-            sized=int((~np.isnan(served["input_tokens"])).sum()),
-            histograms={name: h for name, x in self.values.items() if len((h := from_values(x[done])).buckets)},
-        )
-
-
-def observed_spans(pieces: Sequence[tuple[int, float, float, int]]) -> list[Span]:
-    """The time that logs observed, from their stored pieces: (file, first arrival, last arrival, rows).
-
-    A file observes from its first row to its last, except for silences of over a day. An end is moved out to its
-    window's edge where so short a silence would be no surprise at that rate.
+    With `due_s`, a request must also finish by the first of those deadlines after its arrival.
     """
-    runs: list[list[float]] = []
-    for before, (file, first, last, rows) in pairwise([(None, 0.0, 0.0, 0), *sorted(pieces)]):
-        if before[0] == file and first - runs[-1][1] <= DAY_S:
-            runs[-1][1:] = max(last, runs[-1][1]), runs[-1][2] + rows
-        else:
-            runs.append([first, last, rows])
-    spans: list[Span] = []
-    for first, last, count in sorted(runs):
-        slack_s = max(1, 5 * (last - first) / (count - 1)) if count > 1 else WINDOW_S
-        floor, ceiling = first // WINDOW_S * WINDOW_S, (last // WINDOW_S + 1) * WINDOW_S
-        first, last = floor if first - floor <= slack_s else first, ceiling if ceiling - last <= slack_s else last
-        if spans and first - spans[-1][1] <= JOIN_S:
-            spans[-1] = (spans[-1][0], max(last, spans[-1][1]))
-        else:
-            spans.append((first, last))
-    return spans
+    status, tokens, time_s = _completed(rows, "status", "output_tokens", "time_s")
+    measured = latencies(rows)
+    missed, unknown = status == UNSAFE, np.zeros(len(status), dtype=bool)
+    for metric, limit_s in limits_s.items():
+        values = measured.get(metric, np.full(len(status), np.nan))
+        missed |= values > limit_s * (1 + 1e-9)
+        unknown |= np.isnan(values) & ~((metric in ("tpot", "itl")) & (tokens <= 1))
+    if due_s:
+        missed |= time_s + measured["e2e"] > np.array(due_s)[np.searchsorted(due_s, time_s, side="right")]
+    return ~missed & ~unknown, ~missed & unknown

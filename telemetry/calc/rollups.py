@@ -35,6 +35,7 @@ class DayDemand:
 @dataclass(frozen=True)
 class RolledDay:
     hours: list[Window]  # one for each hour and origin; windows longer than an hour are not in them
+    long: list[Window]  # the day's part of those
     totals: list[Window]  # one for each origin
     demand: DayDemand | None
 
@@ -61,12 +62,12 @@ def _roll_day(day: date, windows: list[tuple[Window, bool]], zone: ZoneInfo) -> 
     for window in fine:
         for hour_s in range(window.start_s - (window.start_s - start_s) % HOUR_S, window.end_s, HOUR_S):
             by_hour[hour_s].append(window.clipped(hour_s, hour_s + HOUR_S))
-    hours = [total for hour_s, inside in by_hour.items() for total in _by_origin(inside, hour_s, HOUR_S)]
-    totals = list(_by_origin(hours + coarse, start_s, end_s - start_s))
-    return RolledDay(hours, totals, _day_demand(day, list(by_hour.values()), coarse, totals))
+    hours = [t for at_s, inside in by_hour.items() for t in by_origin(inside, at_s, min(HOUR_S, end_s - at_s))]
+    totals = list(by_origin(hours + coarse, start_s, end_s - start_s))
+    return RolledDay(hours, coarse, totals, _day_demand(day, list(by_hour.values()), coarse, totals))
 
 
-def _by_origin(windows: Sequence[Window], start_s: int, length_s: int) -> Iterator[Window]:
+def by_origin(windows: Sequence[Window], start_s: int, length_s: int) -> Iterator[Window]:
     for origin in dict.fromkeys(window.origin for window in windows):
         yield Window(start_s, length_s, origin, add([w.tally for w in windows if w.origin == origin]))
 

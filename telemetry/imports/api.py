@@ -1,22 +1,26 @@
 from typing import Any
 
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import generics, serializers
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.views import APIView
 
 from capacity.jobs.api import JobSerializer
 from capacity.jobs.models import Job
 from capacity.results import plain
 from capacity.web.api import ERROR
 from capacity.web.pages import valid
+from telemetry.imports import batches
 from telemetry.imports.batch import Imported
 from telemetry.imports.forms import ImportForm
-from telemetry.imports.receiving import receive
+from telemetry.imports.importing import KeyReusedError, Options
+from telemetry.imports.receiving import Files, preview, receive
+from telemetry.imports.undoing import Undone, undo_soon
 from telemetry.models import Upload
 
-BODY: dict[str, Any] = {
+FORM: dict[str, Any] = {
     "type": "object",
     "required": ["file"],
     "properties": {
@@ -24,12 +28,24 @@ BODY: dict[str, Any] = {
     }
     | {"file": {"type": "string", "format": "binary"}},
 }
+ROW = {"type": "object", "description": "The columns of a request table, or a LiteLLM spend log."}
+BATCH: dict[str, Any] = {
+    "type": "object",
+    "required": ["requests"],
+    "additionalProperties": False,
+    "properties": {"requests": {"type": "array", "items": ROW, "minItems": 1, "maxItems": batches.MAX_ROWS}}
+    | {name: {"type": "string"} for name in batches.OPTIONS},
+}
+KEY = OpenApiParameter(
+    "Idempotency-Key", str, "header", description="The same key and data get the first answer again, for 30 days."
+)
+ANSWERS = {201: Imported, 202: JobSerializer, 400: ERROR, 409: ERROR}
 
 
 class UploadSerializer(serializers.ModelSerializer):
     class Meta:
         model = Upload
-        fields = ["id", "name", "kind", "format", "report", "imported_by", "created_at"]
+        fields = ["id", "name", "kind", "format", "report", "imported_by", "created_at", "is_expired"]
 
 
 class Imports(generics.ListAPIView):
@@ -40,12 +56,56 @@ class Imports(generics.ListAPIView):
     parser_classes = [MultiPartParser]
     accepts_ingest = ("POST",)
 
-    @extend_schema(request={"multipart/form-data": BODY}, responses={201: Imported, 202: JobSerializer, 400: ERROR})
+    @extend_schema(request={"multipart/form-data": FORM}, parameters=[KEY], responses=ANSWERS)
     def post(self, request: Request) -> Response:
-        """Imports files. Over 16 MB the answer is a job to follow at /api/v1/jobs/{id}/."""
+        """Imports files. Over 16 MB, or behind a long import, the answer is a job to follow at /api/v1/jobs/{id}/."""
         form = ImportForm(request.POST, request.FILES)
         valid(form)
-        outcome = receive(form, by=str(request.user))
-        if isinstance(outcome, Job):
-            return Response(JobSerializer(outcome).data, status=202)
-        return Response(plain(outcome), status=201)
+        return _import(request, form.contents, form.options)
+
+
+class ImportDetail(generics.RetrieveAPIView):
+    """One imported file."""
+
+    queryset = Upload.objects.filter(published=True)
+    serializer_class = UploadSerializer
+
+    @extend_schema(responses={200: Undone, 202: JobSerializer, 400: ERROR, 404: ERROR})
+    def delete(self, request: Request, pk: int) -> Response:
+        """Undoes the import. Whatever it replaced stands again."""
+        return _answer(undo_soon(self.get_object().pk), 200)
+
+
+class Preview(APIView):
+    parser_classes = [MultiPartParser]
+    accepts_ingest = ("POST",)
+
+    @extend_schema(request={"multipart/form-data": FORM}, responses={200: {"type": "object"}, 400: ERROR})
+    def post(self, request: Request) -> Response:
+        """Says what files hold, as `loadline inspect` does, and stores nothing."""
+        form = ImportForm(request.POST, request.FILES)
+        valid(form)
+        return Response(plain(preview(form.contents, form.options)[0]))
+
+
+class RequestBatches(APIView):
+    accepts_ingest = ("POST",)
+
+    @extend_schema(request={"application/json": BATCH}, parameters=[KEY], responses=ANSWERS)
+    def post(self, request: Request) -> Response:
+        """Imports a batch of request rows. Fields that Loadline does not know are dropped."""
+        file, options = batches.read_batch(request.stream)
+        return _import(request, [(batches.NAME, file)], options)
+
+
+def _import(request: Request, files: Files, options: Options) -> Response:
+    try:
+        return _answer(receive(files, options, by=str(request.user), key=request.headers.get(KEY.name, "")), 201)
+    except KeyReusedError as error:
+        return Response({"detail": str(error)}, status=409)
+
+
+def _answer(outcome: Any, status: int) -> Response:
+    if isinstance(outcome, Job):
+        return Response(JobSerializer(outcome).data, status=202)
+    return Response(plain(outcome), status=status)

@@ -8,6 +8,8 @@ from capacity.jobs.models import Job
 from telemetry.fleet.models import Profile, Workload
 from telemetry.models import Upload
 
+MAX_CLASSES = 500
+
 
 @dataclass(frozen=True)
 class Destination:
@@ -31,6 +33,10 @@ class FileResult:
     into: list[str] = field(default_factory=list)  # the names of its classes or profiles
     warnings: list[str] = field(default_factory=list)
 
+    def warn(self, warning: str) -> None:
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+
 
 @dataclass(frozen=True)
 class Imported:
@@ -46,7 +52,6 @@ class Batch:
     job: Job
     destination: Destination
     uploads: list[Upload] = field(default_factory=list)
-    touched: dict[tuple[Workload, str], tuple[float, float]] = field(default_factory=dict)  # by class and origin
     created: list[Workload] = field(default_factory=list)
     on_publish: list[Callable[[], None]] = field(default_factory=list)  # run in the publishing transaction
 
@@ -54,12 +59,10 @@ class Batch:
     def pending(self) -> list[int]:
         return [upload.pk for upload in self.uploads]
 
-    def touch(self, workload: Workload, origin: str, first_s: float, last_s: float) -> None:
-        before = self.touched.get((workload, origin), (first_s, last_s))
-        self.touched[workload, origin] = min(before[0], first_s), max(before[1], last_s)
-
     def workload(self, result: FileResult, named_in_file: str) -> Workload:
         name = self._choose(result, "class", named_in_file, self.destination.class_name)
+        if len(result.into) > MAX_CLASSES:
+            raise InputError(f"{result.file}: a file can name at most {MAX_CLASSES:,} classes. Check its class column.")
         same_but_case = list(Workload.objects.filter(name__iexact=name.replace("\0", "")))
         if len(same_but_case) == 1:
             return same_but_case[0]
@@ -85,6 +88,8 @@ class Batch:
 
     def _choose(self, result: FileResult, what: str, named_in_file: str, given: str) -> str:
         name = named_in_file or given
+        if not name and result.into:
+            raise InputError(f"{result.file}: some rows name no {what}. Say where they go, with --{what} NAME.")
         if not name:
             raise InputError(
                 f"{result.file}: this {result.format} does not name its {what}. Say which, with --{what} NAME."

@@ -1,6 +1,6 @@
 """What accompanies an uploaded file, on the page and in the API."""
 
-from typing import Any
+from typing import IO, Any
 
 from django import forms
 from django.conf import settings
@@ -33,11 +33,18 @@ def _choices(values: tuple[str, ...]) -> list[tuple[str, str]]:
 class ImportForm(forms.Form):
     """Its fields are the flags of `loadline import`."""
 
-    file = FilesField(label="Files", allow_empty_file=True, help_text="Demand tables, request logs or load tests.")
+    file = FilesField(
+        label="Files",
+        allow_empty_file=True,
+        help_text="Request logs, demand tables, usage exports, load tests, evaluations or invoices. A zip works too.",
+    )
     create = forms.BooleanField(required=False, initial=True, label="Add the class if it is new")
-    profile = forms.CharField(required=False, help_text="For a load test: what one replica was.")
+    profile = forms.CharField(required=False, help_text="For a load test or an evaluation: what one replica was.")
     replicas = forms.IntegerField(
-        required=False, min_value=1, max_value=10**6, help_text="That served the load test. 1 if empty."
+        required=False,
+        min_value=1,
+        max_value=10**6,
+        help_text="That served the load test. As the file says, or 1, if empty.",
     )
     timezone = ZoneField(
         required=False, label="Time zone", help_text="For times without an offset. The installation's if empty."
@@ -48,6 +55,13 @@ class ImportForm(forms.Form):
     interval = forms.CharField(required=False, help_text="Of each demand row, such as 1h, if the rows do not show it.")
     date_order = forms.ChoiceField(required=False, choices=_choices(DATE_ORDERS))
     decimal = forms.ChoiceField(required=False, choices=_choices(DECIMALS), label="Decimal mark")
+    class_column = forms.CharField(required=False, help_text="Whose values name the classes, such as team_id.")
+    model = forms.CharField(required=False, help_text="Reads only this model's rows of a log or a usage export.")
+    request_tokens = forms.FloatField(
+        required=False,
+        label="Tokens in a typical request",
+        help_text="Input and output together, for an export that counts no requests, such as Anthropic's.",
+    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -55,6 +69,10 @@ class ImportForm(forms.Form):
         self.order_fields(["file", "class"])
         for name in ("class", "profile"):
             self.fields[name].widget.attrs["list"] = f"{name}-names"
+
+    @property
+    def contents(self) -> list[tuple[str, IO[bytes]]]:
+        return [(upload.name, upload.file) for upload in self.cleaned_data["file"]]
 
     @property
     def options(self) -> dict[str, Any]:

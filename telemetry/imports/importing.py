@@ -1,35 +1,60 @@
 """Importing files. Everything is written under unpublished uploads, and one last transaction publishes it all."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import timedelta
 from pathlib import PurePath
 from typing import IO, Any
 
 from django.db import transaction
+from django.db.models import Q
 from django.urls import reverse
+from django.utils import timezone
 
+from capacity.errors import InputError
 from capacity.jobs.attachments import attach, attached
 from capacity.jobs.leases import report
 from capacity.jobs.models import Job
 from capacity.jobs.running import enqueue, run_now
 from capacity.models import Installation
-from capacity.results import plain
+from capacity.results import load, plain
 from capacity.stored import inputs_changed
-from telemetry.billing import storing  # noqa: F401 - registers its kinds with `store`
-from telemetry.calc import demand
-from telemetry.calc.windows import DAY_S, REQUESTS, WINDOW_S, Window
+from telemetry.billing import storing as billing_kinds  # noqa: F401 - these three register their kinds with `store`
 from telemetry.fleet.models import Workload
+from telemetry.imports import requests as request_kinds  # noqa: F401
 from telemetry.imports.batch import Batch, Destination, FileResult, Imported
 from telemetry.imports.kinds import store
-from telemetry.models import Upload
-from telemetry.quality import storing as quality_storing  # noqa: F401
+from telemetry.models import Block, Receipt, Upload
+from telemetry.quality import storing as quality_kinds  # noqa: F401
 from telemetry.readers.bundles import Source, read_all
 from telemetry.readers.document import Document
 from telemetry.readers.flags import read_options
-from telemetry.traffic.blocks import demand_rows, request_windows
-from telemetry.traffic.store import replace_windows
+from telemetry.traffic.blocks import affected
+from telemetry.traffic.refresh import recounting
+from telemetry.traffic.remaking import prepared_windows
 
 LOCK = "import"  # one at a time, so that each sees all that came before
-Options = Mapping[str, Any]  # the flags of `loadline import`, by their names
+Options = Mapping[str, Any]  # the flags of `loadline import`, by their names, and any `receipt`
+SHORT = timedelta(seconds=5)
+
+
+class KeyReusedError(InputError):
+    """An idempotency key came again, with other data."""
+
+
+def is_busy() -> bool:
+    """Whether a web request would wait long for its turn."""
+    running = Job.objects.filter(lock=LOCK, status=Job.Status.RUNNING, lease_until__gt=timezone.now())
+    return running.filter(Q(in_process=False) | Q(created_at__lt=timezone.now() - SHORT)).exists()
+
+
+def earlier_answer(options: Options) -> Imported | None:
+    """To the same idempotency key. `receipt` holds the key and the digest of a Receipt."""
+    sent = options.get("receipt")
+    if not sent or (receipt := Receipt.objects.filter(key=sent["key"]).first()) is None:
+        return None
+    if receipt.digest != sent["digest"]:
+        raise KeyReusedError("This Idempotency-Key was already used for other data. Give each batch its own.")
+    return load(Imported, receipt.result)
 
 
 def import_now(sources: Iterable[Source], options: Options, *, title: str, by: str = "") -> Imported:
@@ -62,6 +87,8 @@ def import_attached(job: Job, *, names: list[str], options: Options, by: str) ->
 
 
 def _import(job: Job, sources: Iterable[Source], options: Options, by: str) -> Imported:
+    if answer := earlier_answer(options):
+        return answer
     reading = read_options(options, Installation.current().zone)
     destination = Destination(
         options.get("class") or "", options.get("profile") or "", options.get("replicas"), bool(options.get("create"))
@@ -71,19 +98,30 @@ def _import(job: Job, sources: Iterable[Source], options: Options, by: str) -> I
     _discard_unpublished()  # left by an import that was killed
     try:
         for document, parsed in read_all(sources, reading, passed_over):
-            report(job, 0.1, f"Reading {document.name}")
-            name = PurePath(document.name).name[:500]
+            file = "".join(filter(str.isprintable, document.name))
+            report(job, 0.1, f"Reading {file}")
+            name = PurePath(file).name[:500]
             upload = Upload.objects.create(name=name, kind=parsed.kind, format=parsed.format, imported_by=by)
             batch.uploads.append(upload)
-            results.append(FileResult(document.name, parsed.kind, parsed.format, upload.pk))
+            results.append(FileResult(file, parsed.kind, parsed.format, upload.pk))
             store(parsed, upload, batch, results[-1])
             results[-1].warnings += parsed.warnings
-        _publish(batch, results)
+        with recounting():  # in case the targets change while the windows are being made
+            return _publish(batch, results, passed_over, options.get("receipt"))
     except Exception:
         _discard_unpublished()
-        Workload.objects.filter(pk__in=[workload.pk for workload in batch.created]).delete()
+        Workload.objects.filter(pk__in=[workload.pk for workload in batch.created], block=None).delete()
         raise
-    return Imported(
+
+
+def _publish(
+    batch: Batch, results: list[FileResult], passed_over: list[str], receipt: dict[str, str] | None
+) -> Imported:
+    for upload, result in zip(batch.uploads, results, strict=True):
+        if not result.added and not result.replaced:  # it holds nothing new
+            Upload.objects.filter(pk=upload.pk).delete()
+            result.id = None
+    imported = Imported(
         added=sum(result.added for result in results),
         skipped=sum(result.skipped for result in results),
         replaced=sum(result.replaced for result in results),
@@ -91,37 +129,20 @@ def _import(job: Job, sources: Iterable[Source], options: Options, by: str) -> I
         warnings=[f"{result.file}: {warning}" for result in results for warning in result.warnings] + passed_over,
     )
 
+    def progress(share: float) -> None:
+        report(batch.job, 0.5 + 0.4 * share, "Making windows")
 
-def _publish(batch: Batch, results: list[FileResult]) -> None:
-    for upload, result in zip(batch.uploads, results, strict=True):
-        if not result.added and not result.replaced:  # it holds nothing new
-            Upload.objects.filter(pk=upload.pk).delete()
-            result.id = None
-    report(batch.job, 0.6, "Making windows")
-    is_news = any(result.id for result in results)
-    writes = [prepare_windows(*key, *span, batch.pending) for key, span in batch.touched.items() if is_news]
-    with transaction.atomic():
+    changed = affected(Block.objects.filter(upload__in=batch.pending))
+    with prepared_windows(changed, batch.pending, progress) as write_windows, transaction.atomic():
         report(batch.job, 0.9, "Publishing")  # fails if the job is no longer ours
         for result in results:
             Upload.objects.filter(pk=result.id or 0).update(published=True, report=plain(result))
-        for write in [*writes, *batch.on_publish]:
+        for write in [write_windows, *batch.on_publish]:
             write()
+        if receipt:
+            Receipt.objects.create(**receipt, result=plain(imported))
         inputs_changed()
-
-
-def prepare_windows(
-    workload: Workload, origin: str, first_s: float, last_s: float, pending: list[int]
-) -> Callable[[], None]:
-    """Computes the windows that rows in a span affect, and returns the short write that stores them."""
-    # Neighbours change too: a log extends the time that was observed, and a demand row can cut an older, longer one.
-    margin_s = 4 * WINDOW_S if origin == REQUESTS else 2 * DAY_S
-    start_s, end_s = (int(edge // WINDOW_S * WINDOW_S) for edge in (first_s - margin_s, last_s + margin_s + WINDOW_S))
-    if origin == REQUESTS:
-        windows: list[Window] = list(request_windows(workload, start_s, end_s, pending))
-    else:
-        rows = demand_rows(workload, start_s - 2 * DAY_S, end_s + 2 * DAY_S, pending)
-        windows = list(demand.windows_of(rows[(rows["start_s"] >= start_s) & (rows["start_s"] < end_s)]))
-    return lambda: replace_windows(workload, origin, start_s, end_s, windows)
+    return imported
 
 
 def _discard_unpublished() -> None:

@@ -1,3 +1,4 @@
+import django.core.validators
 import django.db.models.deletion
 from django.db import migrations, models
 
@@ -12,6 +13,23 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name='Receipt',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('key', models.CharField(max_length=64, unique=True)),
+                ('digest', models.CharField(max_length=64)),
+                ('result', models.JSONField()),
+                ('created_at', models.DateTimeField(auto_now_add=True, db_index=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Retention',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('days', models.PositiveIntegerField(blank=True, help_text='If empty, nothing expires.', null=True, validators=[django.core.validators.MinValueValidator(35), django.core.validators.MaxValueValidator(36500)], verbose_name='days to keep')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Upload',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -22,6 +40,25 @@ class Migration(migrations.Migration):
                 ('report', models.JSONField(default=dict)),
                 ('imported_by', models.CharField(blank=True, max_length=200)),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('is_expired', models.BooleanField(default=False)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Expired',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('start_s', models.BigIntegerField()),
+                ('end_s', models.BigIntegerField()),
+                ('workload', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, to='fleet.workload')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Recount',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('start_s', models.BigIntegerField()),
+                ('is_rezoned', models.BooleanField()),
+                ('workload', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='fleet.workload')),
             ],
         ),
         migrations.CreateModel(
@@ -114,6 +151,83 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='LongWindow',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('start_s', models.BigIntegerField()),
+                ('length_s', models.IntegerField()),
+                ('origin', models.CharField(max_length=16)),
+                ('observed_s', models.FloatField()),
+                ('estimated_s', models.FloatField()),
+                ('refused_s', models.FloatField()),
+                ('arrived', models.FloatField(null=True)),
+                ('rejected', models.FloatField(null=True)),
+                ('failed', models.FloatField(null=True)),
+                ('completed', models.FloatField(null=True)),
+                ('in_target', models.FloatField(null=True)),
+                ('unjudged', models.FloatField(null=True)),
+                ('input_tokens', models.FloatField(null=True)),
+                ('output_tokens', models.FloatField(null=True)),
+                ('cached_tokens', models.FloatField(null=True)),
+                ('sized', models.FloatField(null=True)),
+                ('contested', models.FloatField(null=True)),
+                ('uncounted', models.FloatField(null=True)),
+                ('histograms', models.BinaryField()),
+                ('workload', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, to='fleet.workload')),
+            ],
+            options={
+                'abstract': False,
+                'indexes': [models.Index(fields=['workload', 'start_s'], name='telemetry_l_workloa_bdbfc8_idx')],
+            },
+        ),
+        migrations.CreateModel(
+            name='MeanReading',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('start_s', models.BigIntegerField()),
+                ('length_s', models.IntegerField()),
+                ('values', models.JSONField()),
+                ('seconds', models.JSONField()),
+                ('peaks', models.JSONField()),
+                ('labels', models.JSONField()),
+                ('pool', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, to='fleet.pool')),
+                ('workload', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, to='fleet.workload')),
+            ],
+            options={
+                'indexes': [models.Index(fields=['workload', 'length_s', 'start_s'], name='telemetry_m_workloa_cd1c7d_idx'), models.Index(fields=['pool', 'length_s', 'start_s'], name='telemetry_m_pool_id_a67ce1_idx')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Month',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('start_s', models.BigIntegerField()),
+                ('length_s', models.IntegerField()),
+                ('origin', models.CharField(max_length=16)),
+                ('observed_s', models.FloatField()),
+                ('estimated_s', models.FloatField()),
+                ('refused_s', models.FloatField()),
+                ('arrived', models.FloatField(null=True)),
+                ('rejected', models.FloatField(null=True)),
+                ('failed', models.FloatField(null=True)),
+                ('completed', models.FloatField(null=True)),
+                ('in_target', models.FloatField(null=True)),
+                ('unjudged', models.FloatField(null=True)),
+                ('input_tokens', models.FloatField(null=True)),
+                ('output_tokens', models.FloatField(null=True)),
+                ('cached_tokens', models.FloatField(null=True)),
+                ('sized', models.FloatField(null=True)),
+                ('contested', models.FloatField(null=True)),
+                ('uncounted', models.FloatField(null=True)),
+                ('histograms', models.BinaryField()),
+                ('workload', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, to='fleet.workload')),
+            ],
+            options={
+                'abstract': False,
+                'indexes': [models.Index(fields=['workload', 'start_s'], name='telemetry_m_workloa_ca4218_idx')],
+            },
+        ),
+        migrations.CreateModel(
             name='RawWindow',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -161,6 +275,25 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Strain',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('start_s', models.BigIntegerField()),
+                ('length_s', models.IntegerField()),
+                ('is_certain', models.BooleanField()),
+                ('arrived', models.FloatField(null=True)),
+                ('rejected', models.FloatField(null=True)),
+                ('queue_mean_s', models.FloatField(null=True)),
+                ('queue_longest_s', models.FloatField(null=True)),
+                ('waiting', models.FloatField(null=True)),
+                ('pool', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, to='fleet.pool')),
+                ('workload', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, to='fleet.workload')),
+            ],
+            options={
+                'indexes': [models.Index(fields=['workload', 'start_s'], name='telemetry_s_workloa_6577fd_idx'), models.Index(fields=['pool', 'start_s'], name='telemetry_s_pool_id_f5503d_idx')],
+            },
+        ),
+        migrations.CreateModel(
             name='Block',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -168,12 +301,13 @@ class Migration(migrations.Migration):
                 ('first_s', models.FloatField()),
                 ('last_s', models.FloatField()),
                 ('rows', models.PositiveIntegerField()),
+                ('has_ids', models.BooleanField(default=False)),
                 ('data', models.BinaryField()),
                 ('workload', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, to='fleet.workload')),
                 ('upload', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='blocks', to='telemetry.upload')),
             ],
             options={
-                'indexes': [models.Index(fields=['workload', 'origin', 'first_s'], name='telemetry_b_workloa_c03e8c_idx')],
+                'indexes': [models.Index(fields=['workload', 'origin', 'last_s'], name='telemetry_b_workloa_aa207a_idx')],
             },
         ),
     ]

@@ -1,6 +1,7 @@
-from capacity.parts import Part
+from capacity.parts import Panel, Part
 
 
 class QualityConfig(Part):
     default = True
     name = "telemetry.quality"
+    panels = (Panel("profiles", 40, "Quality", "profile-quality"),)

@@ -2,6 +2,9 @@
 
 from datetime import date
 
+from django.db import transaction
+from django.db.models import Q
+
 from capacity.stored import inputs_changed
 from telemetry.fleet.models import Pool, Profile, in_effect
 from telemetry.quality.models import Release
@@ -19,3 +22,11 @@ def record_release(pool: Pool, profile: Profile, since: date, *, before: Profile
         Release.objects.create(pool=pool, profile=before)
     Release.objects.update_or_create(pool=pool, effective=since, defaults={"profile": profile})
     inputs_changed()
+
+
+@transaction.atomic
+def record_past_release(pool: Pool, before: Profile, until: date) -> None:
+    """The pool ran `before` up to a day, back to the change before that."""
+    record_release(pool, profile_on(pool, until), until, before=before)
+    earlier = pool.releases.filter(Q(effective__lt=until) | Q(effective=None)).last()
+    pool.releases.filter(pk=earlier.pk if earlier else 0).update(profile=before)

@@ -13,6 +13,7 @@ TIME = [
     "started_at",
 ]
 CLASS = ["workload", "workload_class", "class_name"]
+MODEL = ["model_version", "model_name", "model_group"]
 INPUT_TOKENS = [
     "prompt_tokens",
     "context_tokens",
@@ -34,6 +35,6 @@ OUTPUT_TOKENS = [
     "tokens_out",
     "osl",
 ]
-CACHED_TOKENS = ["cached_input_tokens", "input_cached_tokens"]
+CACHED_TOKENS = ["cached_input_tokens", "input_cached_tokens", "cache_read_input_tokens", "cache_read_tokens"]
 RATE = ["rate", "offered_rate", "request_rate", "qps", "rps"]
 CONCURRENCY = ["offered_concurrency", "max_concurrency", "users", "conc"]

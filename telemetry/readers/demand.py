@@ -11,7 +11,7 @@ from telemetry.readers.document import Document
 from telemetry.readers.numbers import Numbers
 from telemetry.readers.records import DemandTable, ReadOptions
 from telemetry.readers.table import Table, find_table
-from telemetry.readers.timestamps import Timestamps
+from telemetry.readers.timestamps import Timestamps, time_cells
 
 NAMES = {
     "timestamp": [*TIME, "ds", "hour", "period", "interval_start"],
@@ -47,7 +47,7 @@ def read(document: Document, options: ReadOptions) -> DemandTable | None:
     times = time_cells(cells)
     numbers = Numbers(table, cells, VALUES, options.decimal)
     names = cells["class"] if "class" in table else times.str[:0]
-    start_s = Timestamps(table, str(times.name), options, repeat_step_s=0).read(times, names)
+    start_s = Timestamps(table, options, repeat_step_s=0).read(times, names)
     rows = pd.DataFrame({name: numbers.read(cells[name]) if name in table else np.nan for name in VALUES}, cells.index)
     rows["start_s"] = np.round(start_s).astype(np.int64)
 
@@ -59,16 +59,6 @@ def read(document: Document, options: ReadOptions) -> DemandTable | None:
     if not result.series:
         raise document.refuse(f"the column {table.label('value')} holds no numbers.")
     return result
-
-
-def time_cells(cells: pd.DataFrame) -> pd.Series:
-    """The timestamps, which a spreadsheet may split into a date and a time of day."""
-    if "timestamp" not in cells:
-        return cells["date"]
-    if "date" in cells and cells["timestamp"].str.fullmatch(r"\d\d?(:\d\d.{0,14})?").all():
-        clock = cells["timestamp"].str.replace(r"^(\d\d?)$", r"\1:00", regex=True)
-        return (cells["date"].str.removesuffix(" 00:00:00") + " " + clock).rename("date")
-    return cells["timestamp"]
 
 
 def _series(

@@ -105,7 +105,8 @@ class Document:
         """None for a file that is not text."""
         sample = self.first_bytes(SAMPLE_BYTES)
         whole_characters = sample.rstrip(bytes(range(128, 256))) if len(sample) == SAMPLE_BYTES else sample
-        match = from_bytes(whole_characters, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+        matches = from_bytes(whole_characters, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
+        match = next((each for each in matches if each.encoding == "utf_8"), matches.best())
         return match.encoding.replace("utf_8", "utf_8_sig") if match and not (self.is_zip or self.is_workbook) else None
 
     @cached_property

@@ -1,31 +1,41 @@
 """What was understood of a file, for `inspect`. A new kind of file registers its own `describe`."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import singledispatch
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from capacity.display.blocks import Figure, Section, Table, table
-from capacity.display.units import count, plural, show
+from capacity.display.units import count, listed, plural, show
 from capacity.times import moment_at
 from telemetry.calc.load_points import LoadPoint
 from telemetry.calc.percentiles import QUANTILES
 from telemetry.calc.quality import Score
+from telemetry.calc.requests import COLUMNS
 from telemetry.readers import exposition
 from telemetry.readers.billing import records as billing
 from telemetry.readers.bundles import Source, read_all
 from telemetry.readers.records import Benchmark, DemandTable, Parsed, QualityResults, ReadOptions, RequestLog
 
+MOST_CLASSES = 100
+
 Described = tuple[dict[str, Any], Section]
 
 
-def inspect_all(name: str, sources: Iterable[Source], options: ReadOptions) -> tuple[dict[str, Any], list[Section]]:
+def inspect_all(
+    name: str, sources: Iterable[Source], options: ReadOptions, most_chunks: int | None = None
+) -> tuple[dict[str, Any], list[Section]]:
     """Several files are each under `files`, with the load points of all under `points`."""
     passed_over: list[str] = []
-    found = [inspect(document.name, parsed) for document, parsed in read_all(sources, options, passed_over)]
+    found = []
+    for document, parsed in read_all(sources, options, passed_over):
+        if isinstance(parsed, RequestLog) and most_chunks:
+            parsed.chunks = _first_chunks(parsed.chunks, most_chunks, parsed.warnings)
+        found.append(inspect(document.name, parsed))
     files, sections = [facts for facts, _ in found], [section for _, section in found]
     sections += [Section(warnings=passed_over)] if passed_over else []
     if len(files) == 1:
@@ -40,6 +50,12 @@ def inspect_all(name: str, sources: Iterable[Source], options: ReadOptions) -> t
     }
     points = [point for file in files for point in file.get("points", [])]
     return facts | ({"points": points} if points else {}), sections
+
+
+def _first_chunks(chunks: Iterator[pd.DataFrame], most: int, warnings: list[str]) -> Iterator[pd.DataFrame]:
+    yield from islice(chunks, most)
+    if next(chunks, None) is not None:
+        warnings.append("The log is long, so these figures are of its start. An import reads all of it.")
 
 
 def inspect(name: str, parsed: Parsed) -> Described:
@@ -109,10 +125,16 @@ def scores_table(scores: list[Score]) -> Table:
 def _requests(parsed: RequestLog) -> Described:
     minutes: Counter[float] = Counter()
     lengths: dict[str, Counter[float]] = {"input_tokens": Counter(), "output_tokens": Counter()}
+    classes: Counter[str] = Counter()
+    columns: set[str] = set()
     first_s, last_s = np.inf, -np.inf
     for chunk in parsed.chunks:
         minutes.update((chunk["time_s"] // 60).value_counts().to_dict())
         first_s, last_s = min(first_s, chunk["time_s"].min()), max(last_s, chunk["time_s"].max())
+        classes.update(chunk["class"].value_counts().to_dict())
+        columns.update(
+            name for name, absent in COLUMNS.items() if (chunk[name].notna() & (chunk[name] != absent)).any()
+        )
         for name, counts in lengths.items():
             counts.update(chunk[name].value_counts().to_dict())
     tokens = {name: _length_facts(counts) for name, counts in lengths.items()}
@@ -126,7 +148,11 @@ def _requests(parsed: RequestLog) -> Described:
     figures.append(Figure("Busiest minute", count(max(minutes.values())), "requests"))
     rows = [[name.split("_")[0].title(), *values.values()] for name, values in tokens.items()]
     blocks = [table("Tokens", ["Side", ("Total", "count"), *((name, "count") for name in QUANTILES)], rows)]
-    return facts, Section(answer=plural(minutes.total(), "request"), figures=figures, blocks=[*blocks])
+    named = {name: rows for name, rows in classes.most_common(MOST_CLASSES) if name}
+    blocks += [table("Classes", ["Class", ("Requests", "count")], named.items())] if named else []
+    read = [name.replace("time_s", "time") for name in COLUMNS if name in columns]
+    answer = f"{plural(minutes.total(), 'request')}, read as {listed(read)}"
+    return facts | {"columns": read, "classes": named}, Section(answer=answer, figures=figures, blocks=[*blocks])
 
 
 def _length_facts(counts: Counter[float]) -> dict[str, int | None]:
@@ -151,13 +177,15 @@ def _demand(parsed: DemandTable) -> Described:
             "interval_s": int(rows["length_s"].median()),
             "total": float(rows["value"].sum()),
             "peak": float(rows["value"].max()),
+            **{name: float(rows[name].sum(min_count=1)) for name in ("input_tokens", "output_tokens", "cached_tokens")},
         }
         for name, rows in parsed.series.items()
     ]
     columns: list[Any] = ["Class", ("Rows", "count"), ("First (UTC)", "time"), ("Last (UTC)", "time")]
-    columns += [("Interval", "duration"), ("Requests", "count"), ("Busiest row", "number")]
+    columns += [("Interval", "duration"), (parsed.unit.title(), "count"), ("Busiest row", "number")]
+    columns += [("Tokens in", "count"), ("Tokens out", "count"), ("Cached", "count")]
     total = sum(map(len, parsed.series.values()))
     section = Section(
         answer=plural(total, "row"), blocks=[table("Series", columns, [list(s.values()) for s in series])]
     )
-    return {"rows": total, "series": series}, section
+    return {"rows": total, "unit": parsed.unit, "series": series}, section

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from telemetry.readers import demand, exposition, load_points, quality, requests
+from telemetry.readers import demand, exposition, load_points, quality, requests, usage
 from telemetry.readers.benchmarks import formats
 from telemetry.readers.billing import formats as billing
 from telemetry.readers.document import Document, NotResultsError
@@ -11,8 +11,10 @@ from telemetry.readers.records import Parsed, ReadOptions
 # Tools' files and tables come first: they are recognised by their start, so a huge log is never parsed whole.
 READERS: dict[str, Callable[[Document, ReadOptions], Parsed | None]] = {
     **formats.READERS,
+    "OpenAI usage exports": usage.read_openai,
+    "Anthropic usage exports": usage.read_anthropic,
     **billing.READERS,
-    "request tables and traces (timestamp, input_tokens, output_tokens)": requests.read,
+    "request tables, LiteLLM spend logs and traces (timestamp, input_tokens, output_tokens)": requests.read,
     "load-point tables (input_tokens, output_tokens, and rate or concurrency)": load_points.read,
     "demand tables (timestamp, value)": demand.read,
     "lm-evaluation-harness": quality.read_harness,

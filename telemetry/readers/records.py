@@ -20,6 +20,10 @@ class ReadOptions:
     date_order: str = ""  # "day-first" or "month-first"
     decimal: str = ""  # "point" or "comma"
     interval_s: int | None = None  # of demand rows
+    as_requests: bool = False  # a load test kept as request rows is read as those rows
+    class_column: str = ""  # whose values name the classes
+    model: str = ""  # the only one whose rows are read
+    request_tokens: float | None = None  # of a typical request, input and output together
 
 
 @dataclass(kw_only=True)
@@ -54,3 +58,4 @@ class RequestLog(Parsed):
 class DemandTable(Parsed):
     kind = "demand"
     series: dict[str, pd.DataFrame]  # calc.demand.COLUMNS, by the file's class column ("" without one)
+    unit: str = "requests"  # of the values; "tokens" for an export that counts no requests

@@ -1,4 +1,4 @@
-"""One row for each request: Loadline's own table, and traces in the style of Azure's."""
+"""One row for each request: Loadline's own table, LiteLLM's spend logs, and the Azure, BurstGPT and Mooncake traces."""
 
 from collections.abc import Collection, Iterator
 from itertools import chain
@@ -6,136 +6,149 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from telemetry.calc.requests import ERROR, OK, REJECTED, UNSAFE, UNSTATED, request_frame
-from telemetry.readers import demand
-from telemetry.readers.columns import CACHED_TOKENS, CLASS, CONCURRENCY, INPUT_TOKENS, OUTPUT_TOKENS, RATE, TIME
+from capacity.display.units import plural
+from telemetry.calc.histogram import Floats
+from telemetry.calc.requests import ERROR, OK, REJECTED, UNSTATED, request_frame
+from telemetry.readers.choosing import Chooser, with_class_column
 from telemetry.readers.document import Document
 from telemetry.readers.numbers import Numbers
 from telemetry.readers.records import Benchmark, ReadOptions, RequestLog
+from telemetry.readers.request_columns import DURATIONS, NAMES, NUMERIC, TOKENS, UNITS, hashed, statuses, tenants
 from telemetry.readers.request_runs import points_of_runs
 from telemetry.readers.table import Table, find_table, is_blank, plain_name
-from telemetry.readers.timestamps import Timestamps
+from telemetry.readers.timestamps import Timestamps, time_cells
 
-DURATIONS = {
-    "ttft": ["ttft", "time_to_first_token"],
-    "e2e": ["e2e", "latency", "e2e_latency", "duration"],
-    "queue": ["queue", "queue_time"],
-    "tool": ["tool", "tool_time"],
-}
-UNITS = {"s": ("s", "sec", "seconds"), "ms": ("ms", "milliseconds")}
-NAMES = {
-    "timestamp": [*TIME, "arrival_time", "arrived_at"],
-    "date": ["day"],
-    "arrival_s": ["arrival", "arrival_seconds"],
-    "input_tokens": INPUT_TOKENS,
-    "output_tokens": OUTPUT_TOKENS,
-    "cached_tokens": CACHED_TOKENS,
-    "request_id": ["req_id"],
-    "task_id": [],
-    "class": CLASS,
-    "tenant": ["team", "team_id"],
-    "status": ["status_code", "http_status", "outcome"],
-    "run": [],
-    "offered_rate": RATE,
-    "concurrency": CONCURRENCY,
-    "value": demand.NAMES["value"],
-    **{
-        f"{metric}_{unit}": [f"{name}_{spelling}" for name in names for spelling in spellings]
-        for metric, names in DURATIONS.items()
-        for unit, spellings in UNITS.items()
-    },
-    **{f"{metric}_unitless": names for metric, names in DURATIONS.items()},
-}
-TOKENS = ["input_tokens", "output_tokens", "cached_tokens"]
-NUMERIC = [*(f"{metric}_{unit}" for metric in DURATIONS for unit in UNITS), "arrival_s", "offered_rate", *TOKENS]
-STATUSES = {
-    **dict.fromkeys(["ok", "success", "succeeded", "successful", "completed", "done"], OK),
-    **dict.fromkeys(["rejected", "throttled", "rate_limited", "429", "503", "529"], REJECTED),
-    **dict.fromkeys(["error", "failed", "failure", "timeout", "cancelled", "canceled", "aborted"], ERROR),
-    "unsafe": UNSAFE,
-    "": UNSTATED,
-}
+OWN, AZURE, BURSTGPT, MOONCAKE = "request table", "Azure trace", "BurstGPT trace", "Mooncake trace"
+LITELLM = "LiteLLM spend log"
+TRACE_UNITS_S = {BURSTGPT: 1.0, MOONCAKE: 0.001}  # of their timestamps, which count from the start of the trace
 REPEAT_STEP_S = 600  # logs are written as requests finish, so small steps back are normal
 
 
 def read(document: Document, options: ReadOptions) -> RequestLog | Benchmark | None:
-    table = find_table(document, NAMES, _is_request_header)
+    table = find_table(document, with_class_column(NAMES, options), _is_request_header)
     if table is None:
         return None
-    warnings = [
-        f"The column {table.label(f'{metric}_unitless')} names no unit, so it is left out. "
-        f"Call it {metric}_s or {metric}_ms."
-        for metric in DURATIONS
-        if f"{metric}_unitless" in table and not any(f"{metric}_{unit}" in table for unit in UNITS)
-    ]
-    chunks = _chunks(table, options)
-    if "run" in table and ("offered_rate" in table or "concurrency" in table):
-        return Benchmark(format="request table", warnings=warnings, points=points_of_runs(document, pd.concat(chunks)))
-    name = "Azure trace" if plain_name(table.label("input_tokens")) == "contexttokens" else "request table"
-    is_relative = "timestamp" not in table and "date" not in table and not options.start
-    return RequestLog(format=name, warnings=warnings, chunks=chain([next(chunks)], chunks), is_relative=is_relative)
+    reader = _Reader(table, options)
+    chunks = reader.chunks()
+    if "run" in table and ("offered_rate" in table or "concurrency" in table) and not options.as_requests:
+        return Benchmark(format=OWN, warnings=reader.warnings, points=points_of_runs(document, pd.concat(chunks)))
+    chunks = chain([next(chunks)], chunks)
+    is_relative = reader.clock.is_relative and not options.start
+    if options.start and not reader.clock.is_relative:
+        reader.warnings.append("Its times are dates, so the start that was given is not used.")
+    return RequestLog(format=reader.format, warnings=reader.warnings, chunks=chunks, is_relative=is_relative)
+
+
+def is_request_table(document: Document) -> bool:
+    return find_table(document, NAMES, _is_request_header) is not None
 
 
 def _is_request_header(found: Collection[str]) -> bool:
-    has_time = any(name in found for name in ("timestamp", "date", "arrival_s"))
+    has_time = any(name in found for name in ("timestamp", "date", "arrival_s", "arrival_ms"))
     return has_time and "input_tokens" in found and "output_tokens" in found and "value" not in found
 
 
-def _chunks(table: Table, options: ReadOptions) -> Iterator[pd.DataFrame]:
-    numbers, clock = None, None
-    for cells in table.chunks():
-        numbers = numbers or Numbers(table, cells, NUMERIC, options.decimal)
-        if "timestamp" in table or "date" in table:
-            times = demand.time_cells(cells)
-            clock = clock or Timestamps(table, str(times.name), options, REPEAT_STEP_S)
-            time_s = clock.read(times, cells.get("class"))
+def _format(table: Table) -> str:
+    tokens, time = plain_name(table.label("input_tokens")), "timestamp" in table and table.label("timestamp")
+    if tokens == "prompttokens" and time and plain_name(time) == "starttime" and "end_time" in table:
+        return LITELLM
+    if tokens == "requesttokens" and time and ("log_type" in table or "model" in table):
+        return BURSTGPT
+    if tokens == "inputlength" and time and "hashids" in map(plain_name, table.every_name):
+        return MOONCAKE
+    return AZURE if tokens == "contexttokens" else OWN
+
+
+class _Reader:
+    def __init__(self, table: Table, options: ReadOptions) -> None:
+        self.table, self.options, self.format = table, options, _format(table)
+        self.warnings = [
+            f"The column {table.label(f'{metric}_unitless')} names no unit, so it is left out. "
+            f"Call it {metric}_s or {metric}_ms."
+            for metric in DURATIONS
+            if f"{metric}_unitless" in table and not any(f"{metric}_{unit}" in table for unit in UNITS)
+        ]
+        self.column = next(name for name in ("timestamp", "date", "arrival_s", "arrival_ms") if name in table)
+        unit_s = {"arrival_s": 1.0, "arrival_ms": 0.001}.get(self.column, TRACE_UNITS_S.get(self.format))
+        self.clock = Timestamps(table, options, REPEAT_STEP_S, unit_s)
+        self.later_clocks = {name: Timestamps(table, options, REPEAT_STEP_S) for name in ("end_time", "first_token_at")}
+        self.cache_hits = self.ended_early = 0
+
+    def chunks(self) -> Iterator[pd.DataFrame]:
+        numbers, chooser = None, Chooser(self.table, self.options)
+        for cells in map(chooser.choose, self.table.chunks()):
+            if cells.empty:
+                continue
+            numbers = numbers or Numbers(self.table, cells, NUMERIC, self.options.decimal)
+            times = cells[self.column] if self.column.startswith("arrival") else time_cells(cells)
+            time_s = self.clock.read(times, cells.get("class"), numbers)
+            columns = self._work(cells, numbers)
+            columns |= self._durations(cells, numbers, time_s, columns["status"])
+            columns |= {name: hashed(cells[name]) for name in ("request_id", "task_id") if name in self.table}
+            columns |= {"tenant": tenants(cells["tenant"]).array} if "tenant" in self.table else {}
+            rows = request_frame({"time_s": time_s, **columns})
+            rows["class"] = cells["class"].array if "class" in cells else ""
+            if "run" in self.table:
+                rows["run"] = cells["run"].array
+                for name in ("offered_rate", "concurrency"):
+                    rows[name] = numbers.read(cells[name].replace("inf", "")) if name in self.table else np.nan
+            yield rows
+        self.warnings += chooser.finish()
+        if self.cache_hits:
+            hits = plural(self.cache_hits, "request was", "requests were")
+            self.warnings.append(f"{hits} answered from the gateway's cache. They count, with all input as cached.")
+        if self.ended_early:
+            early = plural(self.ended_early, "request ends", "requests end")
+            self.warnings.append(f"{early} before starting. Their latency is left out.")
+
+    def _work(self, cells: pd.DataFrame, numbers: Numbers) -> dict[str, np.ndarray]:
+        table = self.table
+        columns: dict[str, np.ndarray] = {n: numbers.read(cells[n], whole=True) for n in TOKENS if n in table}
+        if "status" in table:
+            status = statuses(table, cells["status"])
+        elif self.format == BURSTGPT:  # it marks a failure by an empty answer
+            status = np.where(columns["output_tokens"] == 0, ERROR, OK).astype(np.int8)
         else:
-            time_s = numbers.read(cells["arrival_s"], required=True) + (
-                options.start.timestamp() if options.start else 0
-            )
-        rows = request_frame({"time_s": time_s, **_columns(table, cells, numbers)})
-        rows["class"] = cells["class"].to_numpy() if "class" in table else ""
-        if "run" in table:
-            rows["run"] = cells["run"].to_numpy()
-            for name in ("offered_rate", "concurrency"):
-                rows[name] = numbers.read(cells[name].replace("inf", "")) if name in table else np.nan
-        yield rows
+            status = np.full(len(cells), UNSTATED, np.int8)
+        for name in ("input_tokens", "output_tokens"):
+            if (missing := np.isnan(columns[name]) & (status != REJECTED) & (status != ERROR)).any():
+                raise table.refuse(cells[name], missing, "is not a number.")
+        if self.format == LITELLM and "cache_hit" in table:
+            is_hit = (cells["cache_hit"].str.lower() == "true").to_numpy()
+            columns["cached_tokens"] = np.where(is_hit, columns["input_tokens"], columns.get("cached_tokens", np.nan))
+            self.cache_hits += int(is_hit.sum())
+        return columns | {"status": status}
 
+    def _durations(
+        self, cells: pd.DataFrame, numbers: Numbers, time_s: Floats, status: np.ndarray
+    ) -> dict[str, np.ndarray]:
+        columns = {} if self.clock.is_relative else self._from_later_times(cells, time_s)
+        if self.format == BURSTGPT and "elapsed_time" in self.table:
+            columns["e2e_s"] = numbers.read(cells["elapsed_time"])
+        stated = {}
+        for metric in DURATIONS:
+            for unit, per_s in (("ms", 1000), ("s", 1)):
+                if f"{metric}_{unit}" in self.table:
+                    stated[metric] = cells[f"{metric}_{unit}"]
+                    values = numbers.read(stated[metric]) / per_s
+                    columns[f"{metric}_s"] = np.where(np.isnan(values), columns.get(f"{metric}_s", np.nan), values)
+        if "ttft_s" in columns and "e2e_s" in columns:
+            late = (columns["ttft_s"] > columns["e2e_s"] + 0.002) & (status != REJECTED) & (status != ERROR)
+            if late.any() and "ttft" in stated:
+                cause = "is longer than the whole request. Check the units of both columns."
+                raise self.table.refuse(stated["ttft"], late, cause)
+            columns["e2e_s"] = np.where(columns["ttft_s"] > columns["e2e_s"], columns["ttft_s"], columns["e2e_s"])
+        return columns
 
-def _columns(table: Table, cells: pd.DataFrame, numbers: Numbers) -> dict[str, object]:
-    status = _statuses(table, cells["status"]) if "status" in table else np.full(len(cells), UNSTATED, np.int8)
-    columns: dict[str, np.ndarray] = {name: numbers.read(cells[name], whole=True) for name in TOKENS if name in table}
-    for name in ("input_tokens", "output_tokens"):
-        if (missing := np.isnan(columns[name]) & (status != REJECTED) & (status != ERROR)).any():
-            raise table.refuse(cells[name], missing, "is not a number.")
-    for metric in DURATIONS:
-        for unit, per_s in (("ms", 1000), ("s", 1)):
-            if f"{metric}_{unit}" in table:
-                columns[f"{metric}_s"] = numbers.read(cells[f"{metric}_{unit}"]) / per_s
-    if "ttft_s" in columns and "e2e_s" in columns:
-        late = (columns["ttft_s"] > columns["e2e_s"] + 0.002) & (status != REJECTED) & (status != ERROR)
-        if late.any():
-            first_token = cells["ttft_s" if "ttft_s" in table else "ttft_ms"]
-            raise table.refuse(first_token, late, "is longer than the whole request. Check the units of both columns.")
-        columns["e2e_s"] = np.where(columns["ttft_s"] > columns["e2e_s"], columns["ttft_s"], columns["e2e_s"])
-    identifiers = {name: hashed(cells[name]) for name in ("request_id", "task_id") if name in table}
-    tenant = {"tenant": cells["tenant"].to_numpy()} if "tenant" in table else {}
-    return {**columns, **identifiers, **tenant, "status": status}
-
-
-def _statuses(table: Table, cells: pd.Series) -> np.ndarray:
-    def status_of(text: str) -> int:
-        code = text.lower().removesuffix(".0").split(" ")[0] if text[:1].isdigit() else text.lower().replace(" ", "_")
-        if code in STATUSES or not (code.isdigit() and 100 <= int(code) < 600):
-            return STATUSES.get(code, -1)
-        return OK if 200 <= int(code) < 300 else ERROR
-
-    statuses = cells.map({text: status_of(text) for text in cells.unique()}).to_numpy(dtype=np.int8)
-    if (statuses < 0).any():
-        raise table.refuse(cells, statuses < 0, "is not ok, rejected, error, unsafe or an HTTP code.")
-    return statuses
-
-
-def hashed(cells: pd.Series) -> np.ndarray:
-    """Identifiers as 64-bit numbers, with 0 for none."""
-    return np.where(is_blank(cells), np.uint64(0), pd.util.hash_array(cells.to_numpy(dtype=object), categorize=False))
+    def _from_later_times(self, cells: pd.DataFrame, time_s: Floats) -> dict[str, np.ndarray]:
+        columns = {}
+        for name, metric in (("end_time", "e2e_s"), ("first_token_at", "ttft_s")):
+            if name in self.table and (known := ~is_blank(cells[name]).to_numpy()).any():
+                self.later_clocks[name].date_order = self.clock.date_order
+                columns[metric] = np.full(len(cells), np.nan)
+                columns[metric][known] = np.round(self.later_clocks[name].read(cells[name][known]) - time_s[known], 6)
+                self.ended_early += int((columns[metric] < 0).sum()) if name == "end_time" else 0
+                columns[metric][columns[metric] < 0] = np.nan
+        if len(columns) == 2:  # an answer that was not streamed has its first token stamped with its end
+            columns["ttft_s"][columns["ttft_s"] >= columns["e2e_s"]] = np.nan
+        return columns

@@ -38,6 +38,7 @@ class Table:
     header_line: int
     columns: dict[str, int]  # our name: its place in a row
     rows: Callable[[], Iterator[Row]]
+    every_name: Sequence[str] = ()  # of JSON, the header holds only the known keys
 
     def __contains__(self, column: str) -> bool:
         return column in self.columns
@@ -118,7 +119,7 @@ def find_table(document: Document, names: Names, accept: Callable[[Collection[st
             columns = _columns(cells, names)
             if accept(columns):
                 _check_header(document, line, cells, columns)
-                return Table(document, separator, cells, line, columns, rows)
+                return Table(document, separator, cells, line, columns, rows, cells)
     return None
 
 
@@ -192,4 +193,4 @@ def _json_table(document: Document, names: Names) -> Table:
     def rows() -> Iterator[Row]:
         return ((line, [_cell_text(record.get(key)) for key in keys]) for line, record in json_rows.records(document))
 
-    return Table(document, "", keys, 0, _columns(keys, names), rows)
+    return Table(document, "", keys, 0, _columns(keys, names), rows, every_key)

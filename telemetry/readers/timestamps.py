@@ -9,53 +9,64 @@ from capacity.times import YEARS
 from telemetry.calc.histogram import Floats
 from telemetry.readers.numbers import Numbers
 from telemetry.readers.records import ReadOptions
-from telemetry.readers.table import Table
+from telemetry.readers.table import Table, plain_name
 
 NUMERIC = r"[\d ,]+(?:\.\d*)?(?:[eE]\+?\d+)?"
 COMPACT_DATE = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])(?:[0-2]\d(?:[0-5]\d){0,2})?"
 DAY_AND_MONTH = r"^(\d{1,2})([/.-]) ?(\d{1,2})[/.-] ?(\d{4}|\d\d)\b,?(.*)$"
 OFFSET = r"\d\d:?\d\d(?:[.,]\d+)?(?: ?[AP]M)? ?(?:Z|(?:UTC|GMT)?[-+]\d{1,2}(?::?\d\d)?|UTC|GMT)$"
 EARLIEST_UNIX_S = 1e8  # March 1973; smaller numbers count from the start of a trace
+LONGEST_TRACE_S = 1e9  # larger numbers are Unix times, from September 2001
 EPOCH = pd.Timestamp(0)
 
 
 class Timestamps:
     """Reads one column of a table, chunk after chunk."""
 
-    def __init__(self, table: Table, column: str, options: ReadOptions, repeat_step_s: float) -> None:
-        """In a repeated daylight-saving hour, a step back of at least `repeat_step_s` starts the second pass."""
-        self.table, self.column, self.options, self.repeat_step_s = table, column, options, repeat_step_s
+    def __init__(
+        self, table: Table, options: ReadOptions, repeat_step_s: float, relative_unit_s: float | None = None
+    ) -> None:
+        """In a repeated daylight-saving hour, a step back of at least `repeat_step_s` starts the second pass.
+
+        With `relative_unit_s`, small numbers count from the start option, in that unit.
+        """
+        self.table, self.options, self.repeat_step_s = table, options, repeat_step_s
+        self.relative_unit_s, self.is_relative = relative_unit_s, False
         self.date_order = options.date_order
-        self.passes: dict[
-            tuple[str, int], tuple[float, bool]
-        ] = {}  # (series, day): last time, and whether it has turned
+        # By series and month: the last time in its repeated hour, and whether the clock has gone back.
+        self.passes: dict[tuple[str, int], tuple[float, bool]] = {}
         self.is_descending: bool | None = None
 
-    def read(self, cells: pd.Series, series: pd.Series | None = None, relative_unit_s: float | None = None) -> Floats:
-        """`series` names the class of each row. With `relative_unit_s`, small numbers count from the start option."""
+    def read(self, cells: pd.Series, series: pd.Series | None = None, numbers: Numbers | None = None) -> Floats:
+        """`series` names the class of each row, and `numbers` knows the file's decimal mark."""
         if (cells == "").any():
             raise self.table.refuse(cells, cells == "", "")
-        if is_numeric(cells):
-            seconds = self._from_numbers(cells, relative_unit_s)
-            if relative_unit_s and not self.options.start:
-                return seconds
-        else:
-            seconds = self._from_text(cells, series)
+        if not self.is_relative and not is_numeric(cells, may_be_dates=not self.relative_unit_s):
+            return self._checked(cells, self._from_text(cells, series))
+        numbers = numbers or Numbers(self.table, cells.to_frame(), [str(cells.name)], self.options.decimal)
+        if self.relative_unit_s:
+            seconds = numbers.read(cells, required=True) * self.relative_unit_s
+            self.is_relative |= bool(seconds.max() < LONGEST_TRACE_S)
+            if self.is_relative:
+                return self._checked(cells, seconds + self.options.start.timestamp()) if self.options.start else seconds
+        return self._checked(cells, self._from_numbers(cells, numbers))
+
+    def _checked(self, cells: pd.Series, seconds: Floats) -> Floats:
         years = 1970 + seconds / (365.25 * 86400)
-        if (bad := (years < YEARS[0]) | (years > YEARS[-1])).any():
+        if (bad := ~((years >= YEARS[0]) & (years <= YEARS[-1]))).any():
             raise self.table.refuse(cells, bad, f"is not a time in the years {YEARS[0]} to {YEARS[-1]}.")
         return seconds
 
-    def _from_numbers(self, cells: pd.Series, relative_unit_s: float | None) -> Floats:
-        values = pd.to_numeric(cells, errors="coerce").to_numpy(dtype=float)
-        if np.isnan(values).any():
-            values = Numbers(self.table, cells.to_frame(), [self.column], self.options.decimal).read(cells)
-        if relative_unit_s:
-            return values * relative_unit_s + (self.options.start.timestamp() if self.options.start else 0)
+    def _from_numbers(self, cells: pd.Series, numbers: Numbers) -> Floats:
+        is_plain = cells.str.fullmatch(r"[0-9]+(?:\.[0-9]*)?").all()
+        values = np.array(cells.astype("float64"), dtype=float) if is_plain else numbers.read(cells, required=True)
         if (short := cells.str.fullmatch(r"\d[.,]\d{1,7}E\+\d+")).any():
             raise self.table.refuse(cells, short, "has lost its last digits in a spreadsheet. Export the file again.")
         if (values < EARLIEST_UNIX_S).any():
-            cause = "is not a date. If it is a spreadsheet's day number, format the column as dates and save it again."
+            cause = (
+                "is not a date. If it is a spreadsheet's day number, format the column as dates and save it again. "
+                "If it counts from the start of a trace, call the column arrival_s or arrival_ms."
+            )
             raise self.table.refuse(cells, values < EARLIEST_UNIX_S, cause)
         seconds: Floats = values / 1000.0 ** np.searchsorted([1e11, 1e14, 1e17], values)  # s, ms, µs or ns
         return seconds
@@ -75,7 +86,8 @@ class Timestamps:
             raise self.table.refuse(cells, moments.isna(), "is not a date or time.")
         wall = moments.dt.tz_localize(None)
         seconds = np.array((wall - EPOCH).dt.total_seconds(), dtype=float)
-        if self.options.zone.key != "UTC" and not has_offset.all():
+        is_utc = self.options.zone.key == "UTC" or plain_name(self.table.label(str(cells.name))).endswith("utc")
+        if not is_utc and not has_offset.all():
             names = (cells.str[:0] if series is None else series)[~has_offset]
             seconds[~has_offset] = self._localise(cells[~has_offset], wall[~has_offset], names.to_numpy())
         return seconds
@@ -85,18 +97,18 @@ class Timestamps:
         if not spelt.any():
             return cells
         first, _, second, year, rest = (part for _, part in cells[spelt].str.extract(DAY_AND_MONTH).items())
-        self.date_order = self.date_order or self._find_date_order()
+        self.date_order = self.date_order or self._find_date_order(str(cells.name))
         day, month = (first, second) if self.date_order == "day-first" else (second, first)
         if (month.astype(int) > 12).any():
             raise self.table.refuse(cells[spelt], month.astype(int) > 12, f"is not a {self.date_order} date.")
         year = year.where(year.str.len() == 4, "20" + year)
         return cells.where(~spelt, year + "-" + month.str.zfill(2) + "-" + day.str.zfill(2) + rest)
 
-    def _find_date_order(self) -> str:
+    def _find_date_order(self, column: str) -> str:
         """From the first date in the file with a day past the 12th. Dates with dots are always day-first."""
         unsettled = None
         for chunk in self.table.chunks():
-            cells = chunk[self.column]
+            cells = chunk[column]
             parts = cells.drop_duplicates().str.extract(DAY_AND_MONTH).dropna()
             first, second = parts[0].astype(int), parts[2].astype(int)
             if (first > 12).any() or (second > 12).any() or (parts[1] == ".").any():
@@ -111,9 +123,8 @@ class Timestamps:
     def _localise(self, cells: pd.Series, wall: pd.Series, series: np.ndarray) -> Floats:
         zone = self.options.zone
         skipped = wall.dt.tz_localize(zone, ambiguous=np.ones(len(wall), bool), nonexistent="NaT").isna()
-        if (
-            skipped := skipped & (wall != wall.dt.normalize())
-        ).any():  # some zones skip midnight; the date is still real
+        skipped &= wall != wall.dt.normalize()  # some zones skip midnight; the date is still real
+        if skipped.any():
             raise self.table.refuse(
                 cells, skipped, f"does not exist in {zone.key}: clocks went forward. Check --timezone."
             )
@@ -136,5 +147,17 @@ class Timestamps:
         return earlier
 
 
-def is_numeric(cells: pd.Series) -> bool:
-    return bool(cells.str.fullmatch(NUMERIC).mean() > 0.5 and not cells.str.fullmatch(COMPACT_DATE).all())
+def is_numeric(cells: pd.Series, may_be_dates: bool = True) -> bool:
+    return bool(
+        cells.str.fullmatch(NUMERIC).mean() > 0.5 and not (may_be_dates and cells.str.fullmatch(COMPACT_DATE).all())
+    )
+
+
+def time_cells(cells: pd.DataFrame) -> pd.Series:
+    """The timestamps, which a spreadsheet may split into a date and a time of day."""
+    if "timestamp" not in cells:
+        return cells["date"]
+    if "date" in cells and cells["timestamp"].str.fullmatch(r"\d\d?(:\d\d.{0,14})?").all():
+        clock = cells["timestamp"].str.replace(r"^(\d\d?)$", r"\1:00", regex=True)
+        return (cells["date"].str.removesuffix(" 00:00:00") + " " + clock).rename("date")
+    return cells["timestamp"]

@@ -1,79 +1,156 @@
 """Request and demand rows, kept as they were imported so that windows can be made from them again."""
 
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from datetime import timedelta
 from itertools import groupby, pairwise
+from zoneinfo import ZoneInfo
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 from django.db.models import Q, QuerySet
 
 from capacity.models import Installation
-from capacity.times import day_at, midnight_s
-from telemetry.calc import demand, requests
+from capacity.times import day_at, days_between, midnight_s
+from telemetry.calc import demand, requests, spans
+from telemetry.calc.request_windows import Piece, observed_spans, slices, windows_of
+from telemetry.calc.spans import Span
+from telemetry.calc.targets import Targets
 from telemetry.calc.windows import DAY_S, DEMAND, REQUESTS, WINDOW_S, Window
 from telemetry.fleet.models import Workload
 from telemetry.models import Block, Upload
 
-SLICE_ROWS = 500_000  # about this many request rows are in memory at once
+BLOCK_ROWS = 10_000
+SLICE_ROWS = 300_000  # about this many request rows are in memory at once
 
 
-def write_block(upload: Upload, workload: Workload, origin: str, rows: pd.DataFrame) -> None:
+def write_blocks(upload: Upload, workload: Workload, origin: str, rows: pd.DataFrame) -> None:
+    """No block spans a long silence, so the ends of blocks show the time that was observed."""
+    time, silence_s = ("start_s", 31 * DAY_S) if origin == DEMAND else ("time_s", DAY_S)
+    rows = rows.sort_values(time, kind="stable")
+    silences = np.flatnonzero(np.diff(rows[time]) > silence_s) + 1
+    cuts = sorted({*range(0, len(rows), BLOCK_ROWS), *silences.tolist(), len(rows)})
+    Block.objects.bulk_create(
+        filled(Block(upload=upload, workload=workload, origin=origin), rows.iloc[first:last])
+        for first, last in pairwise(cuts)
+    )
+
+
+def filled(block: Block, rows: pd.DataFrame) -> Block:
     table, sink = pa.Table.from_pandas(rows, preserve_index=False).replace_schema_metadata(), pa.BufferOutputStream()
     with pa.ipc.new_stream(sink, table.schema, options=pa.ipc.IpcWriteOptions(compression="zstd")) as writer:
         writer.write_table(table)
-    first_s = rows["time_s" if origin == REQUESTS else "start_s"].min()
-    last_s = (rows["time_s"] if origin == REQUESTS else rows["start_s"] + rows["length_s"]).max()
-    data = sink.getvalue().to_pybytes()
-    Block.objects.create(
-        upload=upload, workload=workload, origin=origin, first_s=first_s, last_s=last_s, rows=len(rows), data=data
-    )
+    if block.origin == DEMAND:
+        block.first_s, block.last_s = rows["start_s"].min(), (rows["start_s"] + rows["length_s"]).max()
+    else:
+        block.first_s, block.last_s = rows["time_s"].min(), rows["time_s"].max()
+        block.has_ids = bool(rows["request_id"].any())
+    block.rows, block.data = len(rows), sink.getvalue().to_pybytes()
+    return block
+
+
+def keep_only(block: Block, rows: pd.DataFrame) -> None:
+    if len(rows):
+        filled(block, rows).save()
+    else:
+        block.delete()
+
+
+def table_of(data: bytes | memoryview) -> pa.Table:
+    return pa.ipc.open_stream(bytes(data)).read_all()
+
+
+def visible(pending: Collection[int] = ()) -> QuerySet[Block]:
+    """The published blocks and those of the `pending` uploads, oldest import first."""
+    return Block.objects.filter(Q(upload__published=True) | Q(upload__in=pending)).order_by("upload_id", "pk")
 
 
 def blocks_of(
     workload: Workload, origin: str, start_s: float, end_s: float, pending: Collection[int] = ()
 ) -> QuerySet[Block]:
-    """The published blocks that touch a range, and those of the `pending` uploads, oldest import first."""
-    seen = Block.objects.filter(Q(upload__published=True) | Q(upload__in=pending), workload=workload, origin=origin)
-    return seen.filter(first_s__lt=end_s, last_s__gte=start_s).order_by("upload_id", "pk")
-
-
-def frames(blocks: QuerySet[Block]) -> list[pd.DataFrame]:
-    """One for each file."""
-    return [
-        pa.concat_tables(pa.ipc.open_stream(bytes(data)).read_all() for _, data in same).to_pandas()
-        for _, same in groupby(blocks.values_list("upload_id", "data"), lambda row: row[0])
-    ]
+    return visible(pending).filter(workload=workload, origin=origin, first_s__lt=end_s, last_s__gte=start_s)
 
 
 def request_rows(workload: Workload, start_s: float, end_s: float, pending: Collection[int] = ()) -> pd.DataFrame:
     """The requests that arrived in a range, each once, in time order, with calc.requests.COLUMNS."""
-    files = frames(blocks_of(workload, REQUESTS, start_s, end_s, pending))
-    return requests.count_once([file[(file["time_s"] >= start_s) & (file["time_s"] < end_s)] for file in files])
+    stored = blocks_of(workload, REQUESTS, start_s, end_s, pending).values_list("upload_id", "data")
+    return _requests_in(stored.iterator(20), [(start_s, end_s)])
+
+
+def request_rows_of_each(wanted: Mapping[int, Sequence[Span]]) -> Iterator[tuple[int, pd.DataFrame]]:
+    """The requests in the spans of each class that has any, by its id, from one query."""
+    ids: dict[Span, list[int]] = defaultdict(list)
+    for pk, own in wanted.items():
+        for span in own:
+            ids[span].append(pk)
+    clauses = [Q(workload__in=same, first_s__lt=span[1], last_s__gte=span[0]) for span, same in ids.items()]
+    blocks = visible().filter(Q(Q(pk=None), *clauses, _connector=Q.OR), origin=REQUESTS)
+    stored = blocks.order_by("workload_id", "upload_id", "pk").values_list("workload_id", "upload_id", "data")
+    for pk, own_blocks in groupby(stored.iterator(20) if ids else (), lambda row: row[0]):
+        yield pk, _requests_in((row[1:] for row in own_blocks), wanted[pk])
+
+
+def _requests_in(
+    stored: Iterable[tuple[int, bytes | memoryview]], wanted: Sequence[tuple[float, float]]
+) -> pd.DataFrame:
+    tables, files = [], []
+    for upload_id, data in stored:
+        table = table_of(data)
+        time_s = table["time_s"].to_numpy()
+        inside = np.logical_or.reduce([(time_s >= start_s) & (time_s < end_s) for start_s, end_s in wanted])
+        tables.append(table if inside.all() else table.filter(inside))
+        files.append(upload_id)
+    if not tables:
+        return requests.no_requests()
+    return requests.count_once(pa.concat_tables(tables).to_pandas(), np.repeat(files, list(map(len, tables))))
 
 
 def demand_rows(workload: Workload, start_s: float, end_s: float, pending: Collection[int] = ()) -> pd.DataFrame:
-    files = frames(blocks_of(workload, DEMAND, start_s, end_s, pending))
+    stored = blocks_of(workload, DEMAND, start_s, end_s, pending).values_list("upload_id", "data")
+    files = [
+        pa.concat_tables(table_of(data) for _, data in same).to_pandas()
+        for _, same in groupby(stored, lambda row: row[0])
+    ]
     return demand.overlay(files) if files else pd.DataFrame(columns=demand.COLUMNS, dtype=float)
+
+
+def pieces_near(workload: Workload, span: Span, pending: Collection[int] = ()) -> list[Piece]:
+    nearby = blocks_of(workload, REQUESTS, span[0] - 2 * DAY_S, span[1] + 2 * DAY_S, pending)
+    return list(nearby.values_list("upload_id", "first_s", "last_s", "rows"))
 
 
 def request_windows(workload: Workload, start_s: int, end_s: int, pending: Collection[int] = ()) -> Iterator[Window]:
     """Made from the rows, and judged by the targets of their day. The range is on window edges."""
     zone = Installation.current().zone
-    nearby = blocks_of(workload, REQUESTS, start_s - 2 * DAY_S, end_s + 2 * DAY_S, pending)
-    pieces = list(nearby.values_list("upload_id", "first_s", "last_s", "rows"))
-    spans = requests.observed_spans(pieces)
-    cuts = {start_s, end_s, *(midnight_s(day, zone) for day in workload.target_changes()), *_cuts(pieces)}
-    for first_s, last_s in pairwise(sorted(cut for cut in cuts if start_s <= cut <= end_s)):
-        limits_s = workload.targets_on(day_at(first_s, zone)).limits_s()
-        yield from requests.windows_of(
-            request_rows(workload, first_s, last_s, pending), spans, limits_s, first_s, last_s
-        )
+    pieces = pieces_near(workload, (start_s, end_s), pending)
+    observed = observed_spans(pieces)
+    for stretch in spans.cut((start_s, end_s), (midnight_s(day, zone) for day in workload.target_changes())):
+        targets = workload.targets_on(day_at(stretch[0], zone))
+        for span in slices(pieces, stretch, SLICE_ROWS):
+            rows = request_rows(workload, *span, pending)
+            yield from windows_of(rows, observed, targets, span, deadlines_s(targets, span, zone))
 
 
-def _cuts(pieces: list[tuple[int, float, float, int]]) -> Iterator[int]:
-    held = 0
-    for _, first_s, _, rows in sorted(pieces, key=lambda piece: piece[1]):
-        if held >= SLICE_ROWS:
-            yield int(first_s // WINDOW_S * WINDOW_S)
-            held = 0
-        held += rows
+def demand_windows(workload: Workload, start_s: int, end_s: int, pending: Collection[int] = ()) -> Iterator[Window]:
+    """Those that start in the range, which is on window edges."""
+    rows = demand_rows(workload, start_s - 2 * DAY_S, end_s + 2 * DAY_S, pending)
+    return demand.windows_of(rows[(rows["start_s"] >= start_s) & (rows["start_s"] < end_s)])
+
+
+def deadlines_s(targets: Targets, span: Span, zone: ZoneInfo) -> list[int]:
+    if targets.deadline is None:
+        return []
+    days = days_between(day_at(span[0], zone), day_at(span[1], zone) + timedelta(days=2))
+    return spans.at_clock(days, targets.deadline.by, zone)
+
+
+def affected(blocks: QuerySet[Block]) -> dict[tuple[int, str], list[Span]]:
+    """The time whose windows depend on the blocks, by the id of the class and the origin."""
+    found: dict[tuple[int, str], list[Span]] = defaultdict(list)
+    for pk, origin, first_s, last_s in blocks.values_list("workload_id", "origin", "first_s", "last_s"):
+        # Neighbours change too: a log extends the time that was observed, and a demand row can cut a longer one.
+        margin_s = 2 * DAY_S if origin == DEMAND else 5 * WINDOW_S
+        span = spans.widened((int(first_s) - margin_s, int(last_s) + margin_s), spans.fixed(WINDOW_S))
+        found[pk, DEMAND if origin == DEMAND else REQUESTS].append(span)
+    return {key: spans.joined(own, DAY_S) for key, own in found.items()}

@@ -1,66 +1,128 @@
-"""A class over time."""
+"""The charts of a class over time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import datetime
+from functools import partial
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from capacity.display.blocks import Chart, Rule, Series
 from capacity.times import day_at
-from telemetry.calc.percentiles import quantile
-from telemetry.calc.targets import METRICS
-from telemetry.calc.windows import DAY_S, Tally, Window
+from telemetry.calc.percentiles import quantile, quantile_bounds
+from telemetry.calc.spans import Span
+from telemetry.calc.states import Average
+from telemetry.calc.targets import METRICS, LatencyTarget
+from telemetry.calc.windows import Tally, add
 from telemetry.fleet.models import Workload
-from telemetry.traffic import read
+from telemetry.quality.serving import Serving
+from telemetry.traffic import timeline
+from telemetry.traffic.readings import Subject
+from telemetry.traffic.summary import Stretch, add_up
+
+COUNT_STEPS, LATENCY_STEPS = 400, 72  # a percentile needs more requests than a count does
+UNTARGETED = [LatencyTarget(metric, "p95", 0) for metric in ("ttft", "e2e")]
+BOUND_NOTE = "Where the percentile cannot be estimated, the line shows the edge of the range in which it must lie."
 
 
-def timeline(workload: Workload, start_s: int, end_s: int) -> list[Window]:
-    """At most a few hundred windows: the finest, hours or days, as the range allows."""
-    if end_s - start_s <= DAY_S:
-        return read.merged(read.windows(workload, start_s, end_s))
-    hours = read.hours(workload, start_s, end_s) if end_s - start_s <= 8 * DAY_S else []
-    return read.merged(hours or read.days(workload, start_s, end_s))
+class Charts:
+    def __init__(self, workload: Workload, span: Span, releases: list[timeline.ReleaseChange], zone: ZoneInfo) -> None:
+        self.workload, self.zone = workload, zone
+        self.targets = workload.targets_on(day_at(span[1] - 1, zone))
+        self.marks = [Rule(change.release, x=self.local(change.at.timestamp())) for change in releases]
+        self.windows = timeline.windows_over(workload, span, zone)
+        serving = Serving([workload])
+        self.steps: dict[Span, tuple[Tally, float | None]] = {}
+        for step, windows in timeline.steps(self.windows, LATENCY_STEPS).items():
+            day = day_at(step[0], zone)
+            origins, units = add_up([Stretch(step, workload.targets_on(day), serving.on(workload, day), windows)])
+            self.steps[step] = add(list(origins.values())), units.estimate
+
+    def local(self, unix_s: float) -> str:
+        return f"{datetime.fromtimestamp(unix_s, self.zone):%Y-%m-%dT%H:%M}"
+
+    def line(self, name: str, steps: Mapping[Span, Any], value: Callable[[Any], float | None]) -> Series:
+        """It breaks where there is no data."""
+        x: list[str] = []
+        y: list[float | None] = []
+        before_s = None
+        for (start_s, end_s), step in steps.items():
+            if before_s is not None and start_s > before_s:
+                x.append(self.local(before_s))
+                y.append(None)
+            x.append(self.local(start_s))
+            y.append(value(step))
+            before_s = end_s
+        return Series(name, x, y)
+
+    def chart(self, title: str, lines: list[Series], *rules: Rule, **options: Any) -> list[Chart]:
+        """None without data."""
+        known = [line for line in lines if any(y is not None for y in line.y)]
+        return [Chart(title, known, rules=[*rules, *self.marks], **options)] if known else []
+
+    def work(self) -> list[Chart]:
+        steps = {step: [w.tally for w in own] for step, own in timeline.steps(self.windows, COUNT_STEPS).items()}
+        names = ("arrived", "completed", "failed", "rejected")
+        arrived, *others = (self.line(name.title(), steps, partial(_per_second, name)) for name in names)
+        unit = self.workload.get_unit_display().lower().replace(" of ", "s of ")
+        label = f"{unit}{'' if ' of ' in unit else 's'} a second"
+        return [
+            *self.chart("Demand", [arrived, *(line for line in others if any(line.y))], y_label=label),
+            *self.chart("Work in target", [self.line("In target", self.steps, _in_target_share)], y_kind="share"),
+        ]
+
+    def latency(self) -> list[Chart]:
+        shown = [target for target in self.targets.latency if target.metric != "queue"] or UNTARGETED
+        return [chart for target in shown for chart in self.percentile(target)]
+
+    def queue_time(self) -> list[Chart]:
+        own = [target for target in self.targets.latency if target.metric == "queue"]
+        return self.percentile(own[0] if own else LatencyTarget("queue", "mean", 0))
+
+    def percentile(self, target: LatencyTarget) -> list[Chart]:
+        found = {step: _latency(total, target) for step, (total, _) in self.steps.items()}
+        line = self.line(target.statistic, found, lambda pair: pair[0])
+        rules = [Rule("target", y=target.limit_s, tone="bad")] if target.limit_s else []
+        note = BOUND_NOTE if any(is_bound for _, is_bound in found.values()) else ""
+        return self.chart(f"{METRICS[target.metric]}, {target.statistic}", [line], *rules, y_label="seconds", note=note)
+
+    def signal(self, title: str, name: str, states: Mapping[Subject, list[Average]]) -> list[Chart]:
+        lines = []
+        for subject, own in states.items():
+            steps = {(state.start_s, state.start_s + state.length_s): state for state in own}
+            whose = "" if isinstance(subject, Workload) else f", pool {subject}"
+            lines.append(self.line(f"Mean{whose}", steps, lambda state: state.values.get(name)))
+            if (peaks := self.line(f"Busiest window{whose}", steps, lambda s: s.peaks.get(name))).y != lines[-1].y:
+                lines.append(peaks)
+        return self.chart(title, lines, y_label="requests")
+
+    def in_flight(self) -> list[Chart]:
+        """By Little's law, for a class whose runtime is not read."""
+
+        def mean(step: tuple[Tally, Any]) -> float | None:
+            e2e, seconds = step[0].histograms.get("e2e"), step[0].observed_s + step[0].estimated_s
+            return e2e.total / seconds if e2e and e2e.mean is not None and seconds else None
+
+        return self.chart("Requests under way, queued ones included", [self.line("Mean", self.steps, mean)])
 
 
-def over_time(name: str, windows: list[Window], zone: ZoneInfo, value: Callable[[Tally], float | None]) -> Series:
-    """A line that breaks where there is no window."""
-    x: list[str] = []
-    y: list[float | None] = []
-    for before, window in zip([None, *windows], windows, strict=False):
-        if before and window.start_s > before.end_s:
-            x.append(local(before.end_s, zone))
-            y.append(None)
-        x.append(local(window.start_s, zone))
-        y.append(value(window.tally))
-    return Series(name, x, y)
+def _per_second(name: str, tallies: list[Tally]) -> float | None:
+    known = [value for tally in tallies if (value := getattr(tally, name)) is not None]
+    seconds = sum(tally.observed_s + tally.estimated_s for tally in tallies)
+    return sum(known) / seconds if known and seconds else None
 
 
-def local(unix_s: int, zone: ZoneInfo) -> str:
-    return f"{datetime.fromtimestamp(unix_s, zone):%Y-%m-%dT%H:%M}"
+def _in_target_share(step: tuple[Tally, float | None]) -> float | None:
+    total, units = step
+    outcomes = (total.completed or 0) + (total.failed or 0) + (total.rejected or 0)
+    return min(1, units / outcomes) if units is not None and outcomes >= 1 else None
 
 
-def per_second(name: str) -> Callable[[Tally], float | None]:
-    def rate(tally: Tally) -> float | None:
-        seconds, value = tally.observed_s + tally.estimated_s, getattr(tally, name)
-        return value / seconds if value is not None and seconds else None
-
-    return rate
-
-
-def class_charts(workload: Workload, start_s: int, end_s: int, zone: ZoneInfo) -> list[Chart]:
-    windows = timeline(workload, start_s, end_s)
-    if not windows:
-        return []
-    lines = [over_time(name.title(), windows, zone, per_second(name)) for name in ("arrived", "failed", "rejected")]
-    charts = [Chart("Demand", [line for line in lines if any(line.y)], y_label="requests a second")]
-    targets = workload.targets_on(day_at(end_s - 1, zone)).latency
-    shown = [
-        (t.metric, t.quantile, t.statistic, [Rule("target", y=t.limit_s, tone="bad")]) for t in targets if t.quantile
-    ]
-    for metric, q, statistic, rules in shown or [("ttft", 0.95, "p95", []), ("e2e", 0.95, "p95", [])]:
-
-        def at_quantile(tally: Tally, metric: str = metric, q: float = q) -> float | None:
-            return quantile(tally.histograms[metric], q) if metric in tally.histograms else None
-
-        if any((line := over_time(statistic, windows, zone, at_quantile)).y):
-            charts.append(Chart(f"{METRICS[metric]}, {statistic}", [line], y_label="seconds", rules=rules))
-    return charts
+def _latency(total: Tally, target: LatencyTarget) -> tuple[float | None, bool]:
+    """The value, and whether it is only a bound."""
+    histogram, q = total.histograms.get(target.metric), target.quantile
+    if histogram is None or not histogram.count or (q is not None and histogram.is_mean_only):
+        return None, False
+    if (value := histogram.mean if q is None else quantile(histogram, q)) is not None or q is None:
+        return value, False
+    low, high = quantile_bounds(histogram, q)
+    return low if high is None else high, True

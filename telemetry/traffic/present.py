@@ -2,9 +2,12 @@
 
 from collections.abc import Mapping
 
-from capacity.display.blocks import Cell, Figure, Section, Table, Tone, table
+from django.urls import reverse
+
+from capacity.display.blocks import Cell, Figure, Link, Section, Table, Tone, table
 from capacity.display.units import count, duration, listed, share, show
 from telemetry.calc.percentiles import QUANTILES, Distribution
+from telemetry.calc.service_units import InTarget
 from telemetry.calc.targets import METRICS
 from telemetry.calc.windows import ORIGIN_NAMES
 from telemetry.traffic.summary import ClassSummary, Summary
@@ -40,7 +43,7 @@ def targets_answer(classes: list[ClassSummary]) -> tuple[str, Tone]:
 def percentile(distribution: Distribution, name: str) -> Cell:
     """The estimate, or what is certain where there is none."""
     value, bounds = getattr(distribution, name), distribution.bounds.get(name)
-    if value is not None or bounds is None or bounds[0] == bounds[1]:
+    if value is not None or bounds is None or bounds[0] == bounds[1] or bounds == (0, None):
         return Cell(value)
     low, high = bounds
     if high is None:
@@ -51,13 +54,20 @@ def percentile(distribution: Distribution, name: str) -> Cell:
 def classes_table(classes: list[ClassSummary], urls: Mapping[str, str]) -> Table:
     columns = [
         *("Class", "Targets", ("Arrived", "count"), ("Service units", "count"), ("In target", "share")),
+        ("Error budget used", "share"),
         *(("TTFT p95", "duration"), ("TPOT p95", "duration"), ("Whole request p95", "duration"), ("Observed", "share")),
     ]
     rows = [
         [
-            *(Cell(c.name, url=urls.get(c.name, "")), verdict(c.meets_targets), c.arrived, c.in_target.estimate),
+            *(
+                Cell(c.name, url=urls.get(c.name, "")),
+                verdict(c.meets_targets) if c.targets else "none set",
+                c.arrived,
+                c.in_target.estimate,
+            ),
             *(
                 c.in_target_share,
+                c.error_budget and c.error_budget.used_share,
                 *(percentile(c.latency[metric], "p95") for metric in ("ttft", "tpot", "e2e")),
                 c.coverage,
             ),
@@ -87,35 +97,46 @@ def summary_section(summary: Summary, urls: Mapping[str, str]) -> Section:
 
 def class_section(summary: ClassSummary, title: str = "") -> Section:
     if not summary.origins:
-        return Section(title, f"There is no data for {summary.name} in this range.", "quiet")
-    units = summary.in_target
-    spread = f"between {count(units.low)} and {count(units.high)}" if units.low is not None and units.high else ""
+        return Section(
+            title, f"There is no data for {summary.name} in this range.", "quiet", warnings=summary.warnings[1:]
+        )
     figures = [
         Figure("Arrived", show(summary.arrived, "count"), f"{share(summary.coverage)} of the range observed"),
-        Figure(
-            "Service units", show(units.estimate, "count"), "exact" if units.low == units.high and spread else spread
-        ),
+        Figure("Service units", show(summary.in_target.estimate, "count"), _certainty(summary.in_target)),
         Figure("Completed", show(summary.completed, "count")),
-        Figure("Failed", show(summary.failed, "count"), f"and {show(summary.rejected, 'count')} rejected"),
-        Figure("Tokens in", show(summary.input_tokens, "compact"), f"and {show(summary.output_tokens, 'compact')} out"),
+        Figure("Failed", show(summary.failed, "count"), _also(summary.rejected, "count", "rejected")),
+        Figure("Tokens in", show(summary.input_tokens, "compact"), _also(summary.output_tokens, "compact", "out")),
     ]
-    checked = [
-        [t.target, Cell(t.value, show(t.value, "share" if t.metric == "errors" else "duration")), verdict(t.met)]
-        for t in summary.targets
-    ]
-    targets = table(
-        "Targets",
-        ["Target", ("Measured", "number"), "Result"],
-        checked,
-        empty="This class has no latency or error target.",
-    )
+    if budget := summary.error_budget:
+        note = f"{count(budget.spent)} of {count(budget.allowed)} allowed"
+        tone: Tone = "bad" if budget.spent > budget.allowed * (1 + 1e-9) else ""
+        figures.insert(4, Figure("Error budget used", show(budget.used_share, "share"), note, tone))
+    rows = [[t.target, Cell(t.value, show(t.value, t.unit)), t.budget_used, verdict(t.met)] for t in summary.targets]
+    columns = ["Target", ("Measured", "number"), ("Budget used", "share"), "Result"]
+    targets = table("Targets", columns, rows, empty="This class has no targets. Edit it to give it some.")
     method = [
         f"From {listed([ORIGIN_NAMES[origin] for origin in summary.origins])}.",
-        "A service unit is a request that completed within every latency threshold of its class.",
+        "A service unit completed within every latency threshold of its class, on a release not below its floor.",
+        "A target's budget is the misses that it allows: 5% of requests for a p95, or its share of errors.",
         "Percentiles from histograms are estimates. The range under one is the bucket in which it is certain to lie.",
+        *summary.notes,
     ]
-    answer, tone = _class_answer(summary)
-    return Section(title, answer, tone, figures, [targets, latency_table(summary)], summary.warnings, method)
+    warnings = [warning for warning in summary.warnings if warning not in summary.notes]
+    return Section(title, *_class_answer(summary), figures, [targets, latency_table(summary)], warnings, method)
+
+
+def _certainty(units: InTarget) -> str:
+    if units.low is None or units.high is None:
+        return ""
+    return "exact" if units.low == units.high else f"between {count(units.low)} and {count(units.high)}"
+
+
+def _also(value: float | None, unit: str, word: str) -> str:
+    return "" if value is None else f"and {show(value, unit)} {word}"
+
+
+def data_links() -> list[Link]:
+    return [Link("Import a file", reverse("imports")), Link("Connect Prometheus", reverse("sources"))]
 
 
 def latency_table(summary: ClassSummary) -> Table:
@@ -146,5 +167,7 @@ def _class_answer(summary: ClassSummary) -> tuple[str, Tone]:
         return f"{summary.name} missed {listed(missed)}{f', and {served}' if served else ''}.", "bad"
     if summary.meets_targets:
         return f"{summary.name} met its targets{f': {served}' if served else ''}.", "good"
-    why = "the data cannot show whether it met its targets" if summary.targets else "it has no latency or error target"
+    why = "the data cannot show whether it met its targets" if summary.targets else "it has no targets"
+    if summary.arrived is None:
+        return f"The number of requests to {summary.name} is unknown; {why}.", "quiet"
     return f"{summary.name} received {show(summary.arrived, 'count')} requests; {why}.", "quiet"

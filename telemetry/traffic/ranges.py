@@ -16,7 +16,7 @@ from capacity.times import day_at, midnight, moment_at, parse_range
 from capacity.web.pages import valid
 from telemetry.calc.windows import DAY_S, WINDOW_S
 from telemetry.fleet.models import Workload
-from telemetry.traffic.read import last_seen_s
+from telemetry.traffic.read import last_seen_of_each
 
 PRESETS = {"Day": 1, "Week": 7, "4 weeks": 28, "Year": 365}
 
@@ -50,7 +50,7 @@ def given_range(query: Any) -> tuple[datetime, datetime]:
 def recent_range(workloads: Iterable[Workload], days: int, zone: ZoneInfo) -> tuple[datetime, datetime]:
     """The last days that have data. All but the shortest start at midnight, so that rollups can serve them."""
     now_s = int(timezone.now().timestamp()) // WINDOW_S * WINDOW_S
-    end_s = max(filter(None, map(last_seen_s, workloads)), default=now_s)
+    end_s = max(filter(None, last_seen_of_each(workloads).values()), default=now_s)
     if days == 1:
         return moment_at(end_s - DAY_S), moment_at(end_s)
     return midnight(day_at(end_s, zone) - timedelta(days=days), zone), moment_at(end_s)

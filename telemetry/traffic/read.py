@@ -1,22 +1,23 @@
 """Reading what is stored. Except for `raw_windows`, what comes back is resolved: it can simply be added."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import fields
-from datetime import date, timedelta
-from itertools import groupby
+from datetime import date
 from typing import Any
-from zoneinfo import ZoneInfo
 
-from django.db.models import F, Max, QuerySet
+from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 
-from capacity.times import day_at, midnight_s
+from telemetry.calc import spans
 from telemetry.calc.histogram import unpack
 from telemetry.calc.overlap import resolve
 from telemetry.calc.rollups import DayDemand
-from telemetry.calc.signals import State, combine
+from telemetry.calc.signals import State
 from telemetry.calc.windows import DAY_S, DEMAND, HOUR_S, NUMBERS, Tally, Window, add
 from telemetry.fleet.models import Pool, Workload
-from telemetry.models import DailyDemand, Day, Hour, RawWindow, Reading
+from telemetry.models import DailyDemand, Day, Expired, Hour, LongWindow, RawWindow
+from telemetry.traffic.readings import averages, finest_states
 
 LONGEST_S = DAY_S + HOUR_S  # of any window
 
@@ -32,9 +33,22 @@ def raw_windows(workload: Workload, start_s: int, end_s: int, *, histograms: boo
 
 
 def windows(workload: Workload, start_s: int, end_s: int, *, histograms: bool = True) -> list[Window]:
-    """The finest windows that touch the range, in time order. Those at its ends may reach outside it."""
-    resolved = resolve(raw_windows(workload, start_s, end_s, histograms=histograms))
-    return [window for window in resolved if window.end_s > start_s and window.start_s < end_s]
+    """The finest windows that touch the range, in time order. Those at its ends may reach outside it.
+
+    Of days that have expired, they are hours.
+    """
+    found, expired = [], Expired.span_of(workload)
+    for span in spans.without((start_s, end_s), expired):
+        resolved = resolve(raw_windows(workload, *span, histograms=histograms))
+        found += [w for w in resolved if w.end_s > span[0] and w.start_s < span[1]]
+    if expired is None:
+        return found
+    found = [w.clipped(*part) for w in found for part in spans.without((w.start_s, w.end_s), expired)]
+    for first_s, last_s in spans.within((start_s, end_s), expired):
+        for model in (Hour, LongWindow):
+            rows = model.objects.filter(workload=workload, start_s__gt=first_s - LONGEST_S, start_s__lt=last_s)
+            found += _windows(rows.filter(start_s__gt=first_s - F("length_s")), histograms)
+    return sorted(found, key=lambda window: window.start_s)
 
 
 def hours(workload: Workload, start_s: int, end_s: int, *, histograms: bool = True) -> list[Window]:
@@ -44,21 +58,6 @@ def hours(workload: Workload, start_s: int, end_s: int, *, histograms: bool = Tr
 
 def days(workload: Workload, start_s: int, end_s: int, *, histograms: bool = True) -> list[Window]:
     return _windows(Day.objects.filter(workload=workload, start_s__gte=start_s, start_s__lt=end_s), histograms)
-
-
-def covering(workload: Workload, start_s: int, end_s: int, zone: ZoneInfo) -> list[Window]:
-    """The range in as few windows as possible: whole days from their rollups, and the ends from the finest."""
-    first_s = midnight_s(day_at(start_s - 1, zone) + timedelta(days=1), zone)
-    last_s = midnight_s(day_at(end_s, zone), zone)
-    if first_s >= last_s:
-        return windows(workload, start_s, end_s)
-    before = windows(workload, start_s, first_s) if start_s < first_s else []
-    after = windows(workload, last_s, end_s) if last_s < end_s else []
-    return [
-        *(window.clipped(window.start_s, first_s) for window in before),
-        *days(workload, first_s, last_s),
-        *(window.clipped(last_s, window.end_s) for window in after),
-    ]
 
 
 def merged(resolved: list[Window]) -> list[Window]:
@@ -75,25 +74,38 @@ def daily_demand(workload: Workload, before: date, *, most_days: int = 730) -> l
     return [DayDemand(*row) for row in rows.values_list(*(field.name for field in fields(DayDemand)))][::-1]
 
 
+def last_seen_of_each(workloads: Iterable[Workload]) -> dict[int, int | None]:
+    """When each class's newest window ends, by its id."""
+
+    def newest_end(model: Any) -> Subquery:
+        rows = model.objects.filter(workload=OuterRef("pk")).order_by("-start_s")
+        return Subquery(rows.annotate(end_s=F("start_s") + F("length_s")).values("end_s")[:1])
+
+    rows = Workload.objects.filter(pk__in=[workload.pk for workload in workloads])
+    return dict(rows.annotate(end_s=Coalesce(newest_end(RawWindow), newest_end(Day))).values_list("pk", "end_s"))
+
+
 def last_seen_s(workload: Workload) -> int | None:
-    """When the class's newest window ends."""
-    newest = RawWindow.objects.filter(workload=workload)
-    if (start_s := newest.aggregate(last=Max("start_s"))["last"]) is None:
-        return None
-    return int(start_s + newest.filter(start_s=start_s).aggregate(length=Max("length_s"))["length"])
+    return last_seen_of_each([workload])[workload.pk]
 
 
 def states(subject: Workload | Pool, start_s: int, end_s: int) -> list[State]:
-    """One for each window, with the sources combined."""
-    rows = Reading.objects.filter(**{"pool" if isinstance(subject, Pool) else "workload": subject})
-    rows = rows.filter(start_s__gte=start_s, start_s__lt=end_s).order_by("start_s")
-    found = (State(*row) for row in rows.values_list("start_s", "length_s", "values", "labels"))
-    return [combine(list(same)) for _, same in groupby(found, lambda state: state.start_s)]
+    """One for each window, with the sources combined. Where readings have expired, one for each hour."""
+    finest = finest_states(subject, (start_s, end_s))
+    before_s = finest[0].start_s // HOUR_S * HOUR_S if finest else end_s
+    hourly = averages(subject, (start_s, before_s), HOUR_S)
+    return [State(hour.start_s, hour.length_s, hour.values, hour.labels) for hour in hourly] + finest
+
+
+def columns(histograms: bool) -> list[str]:
+    return ["start_s", "length_s", "origin", *NUMBERS, *(["histograms"] if histograms else [])]
+
+
+def window_of(row: Sequence[Any]) -> Window:
+    """From the values of `columns`."""
+    histograms = unpack(bytes(row[-1])) if len(row) > 3 + len(NUMBERS) else {}
+    return Window(*row[:3], Tally(*row[3 : 3 + len(NUMBERS)], histograms))  # type: ignore[call-arg]
 
 
 def _windows(rows: QuerySet[Any], histograms: bool) -> list[Window]:
-    columns = ["start_s", "length_s", "origin", *NUMBERS, *(["histograms"] if histograms else [])]
-    return [
-        Window(*row[:3], Tally(*row[3 : 3 + len(NUMBERS)], unpack(bytes(row[-1])) if histograms else {}))  # type: ignore[call-arg]
-        for row in rows.order_by("start_s").values_list(*columns)
-    ]
+    return [window_of(row) for row in rows.order_by("start_s").values_list(*columns(histograms))]

@@ -2,36 +2,116 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from datetime import date
 
-from django.db.models import Max, Min
+from django.db import transaction
+from django.db.models import Max, Min, Sum
 
+from capacity.jobs.leases import report
+from capacity.jobs.models import Job
+from capacity.jobs.running import enqueue, run_now
 from capacity.models import Installation
-from telemetry.calc.windows import REQUESTS, WINDOW_S
-from telemetry.fleet.models import TargetSet, Workload
-from telemetry.models import RawWindow
-from telemetry.traffic.blocks import request_windows
-from telemetry.traffic.read import LONGEST_S
-from telemetry.traffic.store import rebuild_rollups, replace_windows
+from capacity.stored import inputs_changed
+from capacity.times import YEARS, midnight_s
+from telemetry.calc import spans
+from telemetry.calc.windows import DAY_S, REQUESTS
+from telemetry.fleet.models import Pool, Profile, TargetSet, Workload
+from telemetry.models import Day, Expired, Month, RawWindow, Recount
+from telemetry.quality.releases import record_release
+from telemetry.traffic import read, store
+from telemetry.traffic.blocks import affected, visible
+from telemetry.traffic.remaking import remake_windows
+
+LOCK = "import"  # a recount reads the rows that imports write
+TITLE = "Recount service units"
+AT_ONCE_ROWS, AT_ONCE_WINDOWS = 50_000, 600  # more is left to a job
+EVER = date(YEARS[0], 1, 1)
 
 
 @contextmanager
 def refreshing() -> Iterator[None]:
     """Wraps a change to the set-up."""
+    profiles = dict(Pool.objects.values_list("pk", "profile"))
+    with recounting():
+        yield
+    for pool in Pool.objects.filter(pk__in=profiles):
+        if pool.profile_id != profiles[pool.pk]:
+            before = Profile.objects.get(pk=profiles[pool.pk])
+            record_release(pool, pool.profile, Installation.current().today(), before=before)
+
+
+@contextmanager
+def recounting() -> Iterator[None]:
+    """Recounts what a change of targets or time zone, made meanwhile, has outdated."""
     zone_name, targets = Installation.current().timezone, _targets()
     yield
-    zone_changed = Installation.current().timezone != zone_name
-    retargeted = {workload_id for workload_id, *_ in targets ^ _targets()}
-    for workload in Workload.objects.all() if zone_changed else Workload.objects.filter(pk__in=retargeted):
-        mine = RawWindow.objects.filter(workload=workload)
-        first_s, last_s = mine.filter(origin=REQUESTS).aggregate(a=Min("start_s"), b=Max("start_s")).values()
-        if first_s is not None:
-            end_s = last_s + WINDOW_S
-            replace_windows(workload, REQUESTS, first_s, end_s, request_windows(workload, first_s, end_s))
-        first_s, last_s = mine.aggregate(a=Min("start_s"), b=Max("start_s")).values()
-        if zone_changed and first_s is not None:
-            rebuild_rollups(workload, first_s - 2 * LONGEST_S, last_s + 3 * LONGEST_S)
+    installation = Installation.current()
+    if installation.timezone != zone_name:
+        since = dict.fromkeys(Workload.objects.values_list("pk", flat=True), EVER)
+    else:
+        since = {pk: day for pk, day, *_ in sorted(targets ^ _targets(), reverse=True)}
+    recounts = [
+        Recount(
+            workload_id=pk, start_s=midnight_s(day, installation.zone), is_rezoned=installation.timezone != zone_name
+        )
+        for pk, day in since.items()
+    ]
+    rows = windows = 0
+    for recount in recounts:
+        mine = {"workload": recount.workload_id} | ({} if recount.is_rezoned else {"origin": REQUESTS})
+        rows += visible().filter(**mine, last_s__gte=recount.start_s).aggregate(rows=Sum("rows"))["rows"] or 0
+        windows += RawWindow.objects.filter(**mine, start_s__gte=recount.start_s)[: AT_ONCE_WINDOWS + 1].count()
+        if rows <= AT_ONCE_ROWS and windows <= AT_ONCE_WINDOWS:
+            _recount(recount)
+        else:
+            recount.save()
+    if any(recount.pk for recount in recounts):
+        enqueue(f"{__name__}.run_recounts", title=TITLE, lock=LOCK)
 
 
-def _targets() -> set[tuple[Any, ...]]:
-    return {(row.workload_id, row.effective, *row.targets) for row in TargetSet.objects.all()}
+def _targets() -> set[tuple[int, date, str]]:
+    """Each class's versions. The first applies to all history."""
+    found, seen = set(), set()
+    for row in TargetSet.objects.all():
+        since = row.effective if row.effective and row.workload_id in seen else EVER
+        found.add((row.workload_id, since, "\n".join(row.targets)))
+        seen.add(row.workload_id)
+    return found
+
+
+def catch_up() -> None:
+    """Runs the recounts that are waiting, for a command, which may have no worker behind it."""
+    if Recount.objects.exists():
+        run_now(run_recounts, title=TITLE, lock=LOCK)
+
+
+def run_recounts(job: Job) -> None:
+    waiting = list(Recount.objects.select_related("workload").order_by("pk"))
+    for done, recount in enumerate(waiting):
+        report(job, done / len(waiting), f"Recounting {recount.workload}")
+        _recount(recount)
+        recount.delete()
+        inputs_changed()
+
+
+def _recount(recount: Recount) -> None:
+    if recount.is_rezoned:
+        _rezone(recount.workload)
+    blocks = visible().filter(workload=recount.workload, origin=REQUESTS, last_s__gte=recount.start_s)
+    remake_windows(affected(blocks))
+
+
+@transaction.atomic
+def _rezone(workload: Workload) -> None:
+    store.lock(workload)
+    zone = Installation.current().zone
+    first_s, last_s = Day.objects.filter(workload=workload).aggregate(a=Min("start_s"), b=Max("start_s")).values()
+    if first_s is None:
+        return
+    Month.objects.filter(workload=workload).delete()
+    if expired := Expired.span_of(workload):  # only its hours are left, so its new days are made from those
+        span = spans.widened(expired, spans.calendar(zone)[1])
+        store.write_rollups(workload, span, read.windows(workload, *span), zone)
+        Expired.objects.filter(workload=workload).update(start_s=span[0], end_s=span[1])
+    store.rebuild_rollups(workload, first_s - 2 * DAY_S, last_s + 3 * DAY_S)
+    store.write_months(workload, (first_s - 2 * DAY_S, last_s + 3 * DAY_S), zone)

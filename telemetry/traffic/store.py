@@ -1,73 +1,104 @@
 """Writing windows. Rollups change in the same transaction, so they never disagree with the windows."""
 
-import json
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
-from datetime import timedelta
+from dataclasses import asdict, astuple, fields
+from itertools import groupby
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from django.db import transaction
 
 from capacity.database import insert_rows
 from capacity.models import Installation
-from capacity.times import day_at, midnight_s
+from capacity.times import day_at
+from telemetry.calc import spans
 from telemetry.calc.histogram import pack
 from telemetry.calc.overlap import resolve
-from telemetry.calc.rollups import roll_up
-from telemetry.calc.signals import State
-from telemetry.calc.windows import NUMBERS, Window
-from telemetry.fleet.models import Pool, Source, Workload
-from telemetry.models import DailyDemand, Day, Hour, RawWindow, Reading
-from telemetry.traffic.read import raw_windows
+from telemetry.calc.overloads import Pressure, window_pressure
+from telemetry.calc.rollups import by_origin, roll_up
+from telemetry.calc.spans import Span
+from telemetry.calc.windows import DAY_S, NUMBERS, Window
+from telemetry.fleet.models import Source, Workload
+from telemetry.models import DailyDemand, Day, Expired, Hour, LongWindow, Month, RawWindow, Strain
+from telemetry.traffic import read
+from telemetry.traffic.readings import replace_readings
+
+__all__ = ["replace_readings", "replace_windows"]
 
 COLUMNS = ["workload_id", "start_s", "length_s", "origin", *NUMBERS, "histograms"]
-BATCH_DAYS = 31
+BATCH_S = 10 * DAY_S
+
+Row = tuple[Any, ...]
 
 
 def replace_windows(
     workload: Workload, origin: str, start_s: int, end_s: int, windows: Iterable[Window], source: Source | None = None
 ) -> None:
     """Makes `windows` all that an origin and source have starting in a range. Repeating it changes nothing."""
-    rows = [(*row, source and source.pk) for row in _rows(workload, windows)]
+    replace_rows(workload, origin, (start_s, end_s), list(as_rows(workload, windows)), source)
+
+
+def replace_rows(workload: Workload, origin: str, span: Span, rows: list[Row], source: Source | None = None) -> None:
+    """Windows in a time that has expired are left out: its rollups are final."""
     with transaction.atomic():
-        Workload.objects.select_for_update(no_key=True).get(pk=workload.pk)  # one writer at a time for each class
+        lock(workload)
+        first_s, last_s = Expired.span_of(workload) or (0, 0)
+        kept = ((*row, source and source.pk) for row in rows if not first_s <= row[1] <= last_s - row[2])
         old = RawWindow.objects.filter(workload=workload, origin=origin, source=source)
-        old.filter(start_s__gte=start_s, start_s__lt=end_s).delete()
-        insert_rows(RawWindow, [*COLUMNS, "source_id"], rows)
-        rebuild_rollups(workload, start_s, end_s)
+        old.filter(start_s__gte=span[0], start_s__lt=span[1]).delete()
+        insert_rows(RawWindow, [*COLUMNS, "source_id"], kept)
+        rebuild_rollups(workload, *span)
+
+
+def lock(workload: Workload) -> None:
+    """One writer at a time for each class, until the transaction ends."""
+    Workload.objects.select_for_update(no_key=True).get(pk=workload.pk)
 
 
 def rebuild_rollups(workload: Workload, start_s: int, end_s: int) -> None:
-    """For every day that the range touches."""
+    """For every day that the range touches, unless it has expired."""
     zone = Installation.current().zone
-    first, last = day_at(start_s, zone), day_at(end_s - 1, zone)
-    while first <= last:
-        end = min(first + timedelta(days=BATCH_DAYS), last + timedelta(days=1))
-        from_s, to_s = midnight_s(first, zone), midnight_s(end, zone)
-        rolled = roll_up(resolve(raw_windows(workload, from_s, to_s)), zone)
-        days = [day for date, day in rolled.items() if first <= date < end]
-        for model in (Hour, Day):
-            model.objects.filter(workload=workload, start_s__gte=from_s, start_s__lt=to_s).delete()
-        DailyDemand.objects.filter(workload=workload, day__gte=first, day__lt=end).delete()
-        insert_rows(Hour, COLUMNS, _rows(workload, (hour for day in days for hour in day.hours)))
-        insert_rows(Day, COLUMNS, _rows(workload, (total for day in days for total in day.totals)))
-        DailyDemand.objects.bulk_create(
-            DailyDemand(workload=workload, **asdict(day.demand)) for day in days if day.demand
-        )
-        first = end
+    day = spans.calendar(zone)[1]
+    for days in spans.without(spans.widened((start_s, end_s), day), Expired.span_of(workload)):
+        for span in spans.cut(days, (day(at_s)[0] for at_s in range(*days, BATCH_S))):
+            resolved = resolve(read.raw_windows(workload, *span))
+            write_rollups(workload, span, resolved, zone)
+            _write_strain(workload, span, resolved)
+        write_months(workload, days, zone)
 
 
-def replace_readings(
-    subject: Workload | Pool, source: Source, start_s: int, end_s: int, states: Iterable[State]
-) -> None:
-    kind = "pool" if isinstance(subject, Pool) else "workload"
-    rows = [(subject.pk, source.pk, s.start_s, s.length_s, json.dumps(s.values), json.dumps(s.labels)) for s in states]
-    with transaction.atomic():
-        Reading.objects.filter(**{kind: subject}, source=source, start_s__gte=start_s, start_s__lt=end_s).delete()
-        insert_rows(Reading, [f"{kind}_id", "source_id", "start_s", "length_s", "values", "labels"], rows)
+def write_rollups(workload: Workload, span: Span, resolved: list[Window], zone: ZoneInfo) -> None:
+    """`span` is whole days."""
+    first, end = (day_at(edge_s, zone) for edge_s in span)
+    days = [day for date, day in roll_up(resolved, zone).items() if first <= date < end]
+    parts = {Hour: [d.hours for d in days], LongWindow: [d.long for d in days], Day: [d.totals for d in days]}
+    for model, windows in parts.items():
+        _replace(model, workload, span, (window for of_day in windows for window in of_day))
+    DailyDemand.objects.filter(workload=workload, day__gte=first, day__lt=end).delete()
+    DailyDemand.objects.bulk_create(DailyDemand(workload=workload, **asdict(day.demand)) for day in days if day.demand)
 
 
-def _rows(workload: Workload, windows: Iterable[Window]) -> Iterator[tuple[Any, ...]]:
+def write_months(workload: Workload, span: Span, zone: ZoneInfo) -> None:
+    month = spans.calendar(zone)[0]
+    span = spans.widened(span, month)
+    months = groupby(read.days(workload, *span), lambda day: month(day.start_s))
+    totals = [total for (first_s, last_s), days in months for total in by_origin(list(days), first_s, last_s - first_s)]
+    _replace(Month, workload, span, totals)
+
+
+def _replace(model: Any, workload: Workload, span: Span, windows: Iterable[Window]) -> None:
+    model.objects.filter(workload=workload, start_s__gte=span[0], start_s__lt=span[1]).delete()
+    insert_rows(model, COLUMNS, as_rows(workload, windows))
+
+
+def _write_strain(workload: Workload, span: Span, resolved: list[Window]) -> None:
+    Strain.objects.filter(workload=workload, waiting=None, start_s__gte=span[0], start_s__lt=span[1]).delete()
+    found = (window_pressure(window) for window in resolved if span[0] <= window.start_s < span[1])
+    rows = ((workload.pk, *astuple(pressure)) for pressure in found if pressure)
+    insert_rows(Strain, ["workload_id", *(field.name for field in fields(Pressure))], rows)
+
+
+def as_rows(workload: Workload, windows: Iterable[Window]) -> Iterator[Row]:
     for window in windows:
         numbers = (getattr(window.tally, name) for name in NUMBERS)
         yield workload.pk, window.start_s, window.length_s, window.origin, *numbers, pack(window.tally.histograms)

@@ -1,200 +1,210 @@
-"""Service units and percentiles over any range."""
+"""Service units and percentiles over any range, for any number of classes, with a fixed number of queries."""
 
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from itertools import pairwise
 from zoneinfo import ZoneInfo
 
-from django.db.models import Sum
+import numpy as np
+from django.db.models import Sum, prefetch_related_objects
 
-from capacity.display.units import duration, listed, share
+from capacity.display.units import listed
 from capacity.models import Installation
-from capacity.times import day_at, midnight_s
-from telemetry.calc import requests, service_units
-from telemetry.calc.percentiles import QUANTILES, Distribution, describe, describe_values
+from capacity.times import day_at, midnight_s, moment_at
+from telemetry.calc import requests, service_units, spans
+from telemetry.calc.histogram import Floats
+from telemetry.calc.percentiles import describe, describe_values
+from telemetry.calc.request_windows import windows_of
 from telemetry.calc.service_units import InTarget, TargetResult
-from telemetry.calc.signals import mean_of
+from telemetry.calc.spans import Span
 from telemetry.calc.targets import METRICS, Targets
-from telemetry.calc.windows import DEMAND, PROMETHEUS, REQUESTS, Tally, Window, add
+from telemetry.calc.windows import REQUESTS, Tally, Window, add
 from telemetry.fleet.models import Pool, Workload
-from telemetry.traffic import read
-from telemetry.traffic.blocks import blocks_of, request_rows
+from telemetry.models import Recount
+from telemetry.prometheus.facts import warnings_of
+from telemetry.quality.serving import Served, Serving
+from telemetry.traffic import caveats
+from telemetry.traffic.blocks import deadlines_s, request_rows_of_each, visible
+from telemetry.traffic.covering import covering_each
+from telemetry.traffic.deadlines import BatchDay, batch_days
+from telemetry.traffic.read import last_seen_of_each
+from telemetry.traffic.readings import average_of_each
+from telemetry.traffic.results import ClassSummary, PoolSummary, Summary
+
+__all__ = ["ClassSummary", "PoolSummary", "Summary", "summarise", "summarise_class", "summarise_classes"]
 
 EXACT_ROWS = 300_000  # up to this many request rows, percentiles come from the rows themselves
-DISAGREEMENT = 0.05
+POOL_SIGNALS = ("replicas", "running", "waiting", "kv_use", "gpu_watts")
 
 
-@dataclass(frozen=True)
-class ClassSummary:
-    name: str
-    arrived: float | None
-    rejected: float | None
-    failed: float | None
-    completed: float | None
-    in_target: InTarget
-    input_tokens: float | None
-    output_tokens: float | None
-    coverage: float
-    latency: dict[str, Distribution]
-    warnings: list[str]
-    targets: list[TargetResult] = field(default_factory=list)  # those in effect at the end of the range
-    origins: list[str] = field(default_factory=list)
+@dataclass
+class Stretch:
+    """A part of the range in which a class's targets and releases do not change."""
 
-    @property
-    def in_target_share(self) -> float | None:
-        """Of the requests whose outcome is known."""
-        total = (self.completed or 0) + (self.failed or 0) + (self.rejected or 0)
-        return min(1, self.in_target.estimate / total) if total and self.in_target.estimate is not None else None
-
-    @property
-    def meets_targets(self) -> bool | None:
-        verdicts = [target.met for target in self.targets]
-        return False if False in verdicts else True if verdicts and None not in verdicts else None
+    span: Span
+    targets: Targets
+    served: Served
+    windows: list[Window] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class PoolSummary:
-    name: str
-    replicas_mean: float | None
-    running_mean: float | None
-    waiting_mean: float | None
-    kv_use_mean: float | None
-    gpu_watts_mean: float | None
+@dataclass
+class Evidence:
+    workload: Workload
+    stretches: list[Stretch]
     warnings: list[str] = field(default_factory=list)
+    batch_days: list[BatchDay] = field(default_factory=list)
+    last_seen_s: int | None = None
 
 
-@dataclass(frozen=True)
-class Summary:
-    from_: datetime
-    to: datetime
-    classes: list[ClassSummary]
-    pools: list[PoolSummary]
-    warnings: list[str] = field(default_factory=list)
-
-
-def summarise(start: datetime, end: datetime) -> Summary:
-    zone = Installation.current().zone
-    classes = [summarise_class(w, start, end, zone) for w in Workload.active().prefetch_related("target_sets")]
+def summarise(start: datetime, end: datetime, *, exact: bool = True) -> Summary:
+    classes = summarise_classes(list(Workload.active()), start, end, Installation.current().zone, exact=exact)
     warnings = [] if classes else ["There are no classes yet. Apply a set-up file."]
-    return Summary(start, end, classes, [summarise_pool(pool, start, end) for pool in Pool.active()], warnings)
+    return Summary(start, end, classes, summarise_pools(list(Pool.active()), start, end), warnings)
 
 
-def summarise_pool(pool: Pool, start: datetime, end: datetime) -> PoolSummary:
-    states = read.states(pool, int(start.timestamp()), int(end.timestamp()))
-    means = {name: mean_of(states, name) for name in ("replicas", "running", "waiting", "kv_use", "gpu_watts")}
-    missing = [name for name, value in means.items() if value is None]
-    warnings = [f"No source reported {listed(missing)} for this pool in the range."] if missing else []
-    return PoolSummary(pool.name, **{f"{name}_mean": value for name, value in means.items()}, warnings=warnings)
+def summarise_pools(pools: Sequence[Pool], start: datetime, end: datetime) -> list[PoolSummary]:
+    averages = average_of_each(pools, _span(start, end))
+    found, from_sources = [], warnings_of(pools, *_span(start, end))
+    for pool in pools:
+        means = {name: averages[pool.pk].values.get(name) for name in POOL_SIGNALS}
+        missing = [name for name, value in means.items() if value is None]
+        warnings = [f"No source reported {listed(missing)} for this pool in the range."] if missing else []
+        found.append(PoolSummary(pool.name, *means.values(), warnings=from_sources[pool] + warnings))  # type: ignore[misc, arg-type]
+    return found
 
 
 def summarise_class(workload: Workload, start: datetime, end: datetime, zone: ZoneInfo) -> ClassSummary:
-    start_s = int(start.timestamp())
-    end_s = max(start_s + 1, int(end.timestamp()))
-    changes = [midnight_s(day, zone) for day in workload.target_changes()]
-    by_origin: dict[str, list[Tally]] = {}
-    units, is_spread, targets = [], False, Targets()
-    for first_s, last_s in pairwise([start_s, *(cut for cut in changes if start_s < cut < end_s), end_s]):
-        targets = workload.targets_on(day_at(first_s, zone))
-        windows = read.covering(workload, first_s, last_s, zone)
-        is_spread |= any(w.origin != REQUESTS and (w.start_s < first_s or w.end_s > last_s) for w in windows)
-        for origin in dict.fromkeys(window.origin for window in windows):
-            tally = add([_inside(workload, w, first_s, last_s, targets) for w in windows if w.origin == origin])
-            by_origin.setdefault(origin, []).append(tally)
-            if tally.completed is not None:
-                units.append((service_units.in_target(tally, targets), tally.completed))
+    return summarise_classes([workload], start, end, zone)[0]
 
-    origins = {origin: add(tallies) for origin, tallies in by_origin.items()}
-    total = add(list(origins.values()))
-    counts = Tally() if total.refused_s else total
-    latency = _latency(workload, origins, total, start_s, end_s)
-    coverage = min(1.0, total.observed_s / (end_s - start_s))
-    warnings = _warnings(origins, total, targets, coverage) + _withheld(latency)
-    if is_spread:
-        warnings.append("The range cuts through a window, whose work is taken to be spread evenly.")
+
+def summarise_classes(
+    workloads: Sequence[Workload], start: datetime, end: datetime, zone: ZoneInfo, *, exact: bool = True
+) -> list[ClassSummary]:
+    """Without `exact`, percentiles of request logs come from their histograms, and no rows are read for them."""
+    span = _span(start, end)
+    evidence = _gather(workloads, span, zone)
+    found = {pk: _summary(evidence[pk], span, values) for pk, values in _exact_values(evidence if exact else {}, span)}
+    return [found.get(workload.pk) or _summary(evidence[workload.pk], span, {}) for workload in workloads]
+
+
+def _span(start: datetime, end: datetime) -> Span:
+    return int(start.timestamp()), max(int(start.timestamp()) + 1, int(end.timestamp()))
+
+
+def _gather(workloads: Sequence[Workload], span: Span, zone: ZoneInfo) -> dict[int, Evidence]:
+    prefetch_related_objects(workloads, "target_sets")
+    serving, evidence = Serving(workloads), {}
+    for workload in workloads:
+        changes = [midnight_s(day, zone) for day in [*workload.target_changes(), *serving.changes(workload)]]
+        days = {part: day_at(part[0], zone) for part in spans.cut(span, changes)}
+        stretches = [Stretch(part, workload.targets_on(day), serving.on(workload, day)) for part, day in days.items()]
+        evidence[workload.pk] = Evidence(workload, stretches)
+
+    windows = covering_each({pk: [stretch.span for stretch in own.stretches] for pk, own in evidence.items()}, zone)
+    deadlines = {own.workload: due for own in evidence.values() if (due := own.stretches[-1].targets.deadline)}
+    days_of, last_seen = batch_days(deadlines, span, zone), last_seen_of_each(workloads)
+    recounting = set(Recount.objects.values_list("workload_id", flat=True))
+    from_sources = warnings_of(workloads, *span)
+    for pk, own in evidence.items():
+        for stretch in own.stretches:
+            stretch.windows = windows[pk, stretch.span]
+        own.batch_days, own.last_seen_s = days_of.get(own.workload, []), last_seen[pk]
+        own.warnings = from_sources[own.workload] + ([caveats.RECOUNTING] if pk in recounting else [])
+    _recount_cut_windows(evidence, zone)
+    return evidence
+
+
+def _recount_cut_windows(evidence: dict[int, Evidence], zone: ZoneInfo) -> None:
+    """Where the range cuts through a window of request rows, the rows say exactly what lies inside."""
+    cut: dict[int, list[tuple[Stretch, int, Window]]] = defaultdict(list)
+    for pk, own in evidence.items():
+        for stretch in own.stretches:
+            for at, window in enumerate(stretch.windows):
+                if window.origin == REQUESTS and (part := window.clipped(*stretch.span)) is not window:
+                    cut[pk].append((stretch, at, part))
+    wanted = {pk: [(s.windows[at].start_s, s.windows[at].end_s) for s, at, _ in own] for pk, own in cut.items()}
+    for pk, rows in request_rows_of_each(wanted):
+        for stretch, at, part in cut[pk]:
+            whole, span = stretch.windows[at], (part.start_s, part.end_s)
+            if rows["time_s"].between(whole.start_s, whole.end_s, "left").sum() == whole.tally.arrived:  # none expired
+                inside = rows[rows["time_s"].between(*span, "left")]
+                due_s = deadlines_s(stretch.targets, span, zone)
+                tally = add([window.tally for window in windows_of(inside, [span], stretch.targets, span, due_s)])
+                stretch.windows[at] = replace(part, tally=replace(tally, observed_s=part.tally.observed_s))
+
+
+def _exact_values(evidence: dict[int, Evidence], span: Span) -> Iterator[tuple[int, dict[str, Floats]]]:
+    """Every latency, in rising order, of the classes that have few enough request rows."""
+    with_latencies = [
+        pk
+        for pk, own in evidence.items()
+        if any(w.origin == REQUESTS and w.tally.histograms.keys() & METRICS for s in own.stretches for w in s.windows)
+    ]
+    blocks = visible().filter(workload__in=with_latencies, origin=REQUESTS, first_s__lt=span[1], last_s__gte=span[0])
+    sizes = blocks.order_by().values_list("workload_id").annotate(total=Sum("rows"))
+    for pk, rows in request_rows_of_each({pk: [span] for pk, total in sizes if total <= EXACT_ROWS}):
+        yield pk, {metric: np.sort(x[~np.isnan(x)]) for metric, x in requests.latencies(rows).items()}
+
+
+def _summary(evidence: Evidence, span: Span, values: dict[str, Floats]) -> ClassSummary:
+    origins, units = add_up(evidence.stretches)
+    total, last = add(list(origins.values())), evidence.stretches[-1]
+    counts = Tally(histograms=total.histograms) if total.refused_s else total
+    # The rows stand in for a histogram only if they are all that it holds.
+    exact = {m: x for m, x in values.items() if m in total.histograms and abs(total.histograms[m].count - len(x)) < 0.5}
+    latency = {m: describe_values(exact[m]) if m in exact else describe(total.histograms.get(m)) for m in METRICS}
+    coverage = min(1.0, total.observed_s / (span[1] - span[0]))
+    quality = list(dict.fromkeys(s for stretch in evidence.stretches for s in stretch.served.standings))
+    is_spread = any(w.tally.arrived and w.clipped(*s.span) is not w for s in evidence.stretches for w in s.windows)
+    notes = caveats.of_latency(latency)
+    warnings = [
+        *caveats.of_counts(origins, total, last.targets, coverage, is_spread),
+        *caveats.of_quality(evidence.workload.quality_floor if origins else "", quality),
+        *evidence.warnings,
+    ]
     return ClassSummary(
-        name=workload.name,
-        arrived=_tidy(counts.arrived),
-        rejected=_tidy(counts.rejected),
-        failed=_tidy(counts.failed),
-        completed=_tidy(counts.completed),
-        in_target=InTarget() if total.refused_s else service_units.add_in_target(units),
-        input_tokens=_tidy(counts.input_tokens),
-        output_tokens=_tidy(counts.output_tokens),
+        name=evidence.workload.name,
+        **{name: _tidy(getattr(counts, name)) for name in ("arrived", "rejected", "failed", "completed")},
+        **{name: _tidy(getattr(counts, name)) for name in ("input_tokens", "output_tokens", "cached_tokens")},
+        in_target=InTarget() if total.refused_s else units,
         coverage=coverage,
         latency=latency,
-        warnings=warnings,
-        targets=[_with_exact(result, latency, targets) for result in service_units.check(total, targets)],
+        warnings=warnings + notes,
+        notes=notes,
+        targets=[*service_units.check(counts, last.targets, exact), *_other_targets(evidence, bool(origins))],
         origins=list(origins),
+        error_budget=service_units.error_budget(counts, last.targets),
+        quality=quality,
+        batch_days=evidence.batch_days,
+        last_seen=None if evidence.last_seen_s is None else moment_at(evidence.last_seen_s),
     )
 
 
-def _inside(workload: Workload, window: Window, start_s: int, end_s: int, targets: Targets) -> Tally:
-    part = window.clipped(start_s, end_s)
-    if part is window or window.origin != REQUESTS:
-        return part.tally
-    rows = request_rows(workload, part.start_s, part.end_s)
-    exact = add([w.tally for w in requests.windows_of(rows, [], targets.limits_s(), part.start_s, part.end_s)])
-    return replace(exact if len(rows) else part.tally.scaled(0), observed_s=part.tally.observed_s)
+def add_up(stretches: list[Stretch]) -> tuple[dict[str, Tally], InTarget]:
+    """The total of each origin, and the service units, each stretch by its own targets."""
+    by_origin: dict[str, list[Tally]] = defaultdict(list)
+    units = []
+    for stretch in stretches:
+        for origin in dict.fromkeys(window.origin for window in stretch.windows):
+            tally = add([w.clipped(*stretch.span).tally for w in stretch.windows if w.origin == origin])
+            by_origin[origin].append(tally)
+            if tally.completed is not None:
+                in_time = service_units.in_target(tally, stretch.targets)
+                units.append((service_units.without_share(in_time, stretch.served.share_below), tally.completed))
+    return {origin: add(tallies) for origin, tallies in by_origin.items()}, service_units.add_in_target(units)
 
 
-def _latency(
-    workload: Workload, origins: dict[str, Tally], total: Tally, start_s: int, end_s: int
-) -> dict[str, Distribution]:
-    exact = {}
-    if PROMETHEUS not in origins and not total.histograms.keys().isdisjoint(METRICS):
-        stored_rows = blocks_of(workload, REQUESTS, start_s, end_s).aggregate(rows=Sum("rows"))["rows"] or 0
-        if stored_rows <= EXACT_ROWS:
-            exact = {
-                m: describe_values(x) for m, x in requests.latencies(request_rows(workload, start_s, end_s)).items()
-            }
-    return {m: exact[m] if m in exact and exact[m].count else describe(total.histograms.get(m)) for m in METRICS}
-
-
-def _with_exact(result: TargetResult, latency: dict[str, Distribution], targets: Targets) -> TargetResult:
-    """A verdict agrees with the percentile that is shown beside it."""
-    target = next((target for target in targets.latency if str(target) == result.target), None)
-    value = getattr(latency[target.metric], target.statistic, None) if target else None
-    return (
-        result
-        if target is None or value is None
-        else replace(result, value=value, met=value <= target.limit_s * (1 + 1e-9))
-    )
-
-
-def _warnings(origins: dict[str, Tally], total: Tally, targets: Targets, coverage: float) -> list[str]:
-    if not origins:
-        return ["There is no data in this range."]
-    warnings = []
-    if total.refused_s:
-        warnings.append(
-            "The counts are unknown, because a counter keeps falling and rising, as when several workers share one "
-            "scrape address. Scrape each worker by itself."
-        )
-    if coverage < 0.995:
-        warnings.append(f"Only {share(coverage)} of the range was observed. The rest is unknown, not zero.")
-    if total.estimated_s:
-        warnings.append(f"Counts during {duration(total.estimated_s)} without scrapes were spread evenly over the gap.")
-    if total.contested and (difference := (total.uncounted or 0) / total.contested) > DISAGREEMENT:
-        warnings.append(f"Overlapping kinds of data differ by {share(difference)}. The larger count was used.")
-    if DEMAND in origins and (stated := origins[DEMAND].arrived) and total.arrived:
-        part = "All arrivals" if stated >= total.arrived else f"{share(stated / total.arrived)} of arrivals"
-        warnings.append(f"{part} come from demand tables, which say nothing of outcomes or latency.")
-    if total.completed and total.failed is None:
-        warnings.append("The data does not say which requests failed or were rejected.")
-    if total.arrived and (total.sized or 0) < 0.9 * (total.arrived - (total.rejected or 0)):
-        warnings.append(f"Tokens are known for {share((total.sized or 0) / total.arrived)} of arrivals.")
-    if total.completed and (missing := service_units.unreported(total, targets)):
-        warnings.append(f"Service units cannot be counted exactly: the data has no {listed(missing)}.")
-    elif total.completed and total.histograms.keys().isdisjoint(METRICS):
-        warnings.append("The data has no latencies.")
-    return warnings
-
-
-def _withheld(latency: dict[str, Distribution]) -> list[str]:
-    names = [f"{m} {name}" for m, d in latency.items() for name in QUANTILES if d.count and getattr(d, name) is None]
-    if not names:
-        return []
-    return [f"Only a range is known for {listed(names)}: too few requests, or the histogram's first or last bucket."]
+def _other_targets(evidence: Evidence, has_data: bool) -> Iterator[TargetResult]:
+    if deadline := evidence.stretches[-1].targets.deadline:
+        met = [day.met for day in evidence.batch_days if day.met is not None]
+        value, verdict = (sum(met) / len(met), all(met)) if met else (None, None)
+        yield TargetResult(f"{deadline.units} by {deadline.by:%H:%M}", "deadline", value, verdict)
+    if floor := evidence.workload.quality_floor:
+        used = [s for stretch in evidence.stretches if stretch.windows for s in stretch.served.standings]
+        worst = min(used, key=lambda s: ("below", "unevaluated", "above").index(s.verdict), default=None)
+        is_met = {"above": True, "below": False}.get(worst.verdict) if worst and has_data else None
+        yield TargetResult(f"quality: {floor}", "quality", worst.score if worst else None, is_met)
 
 
 def _tidy(value: float | None) -> float | None:

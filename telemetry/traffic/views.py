@@ -1,48 +1,58 @@
 from dataclasses import replace
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
+from django.utils import timezone
 
-from capacity.accounts.access import user_of
+from capacity.accounts.access import needs, user_of
 from capacity.accounts.models import Role
-from capacity.display.blocks import Link
+from capacity.display.blocks import Link, Section
 from capacity.stored import stored
 from capacity.web.navigation import panels
-from capacity.web.pages import page
+from capacity.web.pages import form_page, page, posted
 from telemetry.fleet.models import Workload
-from telemetry.traffic import present
-from telemetry.traffic.charts import class_charts
+from telemetry.models import Retention
+from telemetry.traffic import class_page, present
+from telemetry.traffic.forms import RetentionForm
+from telemetry.traffic.freshness import stale_warnings
 from telemetry.traffic.ranges import page_range
-from telemetry.traffic.summary import Summary, summarise, summarise_class
+from telemetry.traffic.summary import Summary, summarise
+
+
+def class_tabs() -> list[Link]:
+    return [Link("Service units", reverse("classes")), Link("Quality", reverse("quality"))]
 
 
 def class_list(request: HttpRequest) -> HttpResponse:
     workloads = list(Workload.active())
     shown = page_range(request, workloads)
-    summary = stored(f"summary:{shown.seconds}", Summary, lambda: summarise(shown.start, shown.end))
+    summary = stored(f"classes:{shown.seconds}", Summary, lambda: summarise(shown.start, shown.end, exact=False))
     query = f"?{request.GET.urlencode()}" if request.GET else ""
     section = present.summary_section(summary, {w.name: w.get_absolute_url() + query for w in workloads})
-    if not any(c.origins for c in summary.classes):
-        section = replace(section, warnings=[], links=data_links())
-    actions = (
-        [Link("Add class", reverse("setup-add", args=["classes"]))] if user_of(request).has_role(Role.EDITOR) else []
+    section = replace(
+        section,
+        warnings=stale_warnings(workloads, timezone.now()),
+        method=["Percentiles here come from histograms. A class's own page takes them from request rows if it can."],
+        links=[] if any(c.origins for c in summary.classes) else present.data_links(),
     )
-    return page(request, "Classes", [section], filters=shown.form, presets=shown.presets, actions=actions)
+    can_edit = user_of(request).has_role(Role.EDITOR)
+    actions = [Link("Add class", reverse("setup-add", args=["classes"]))] if can_edit else []
+    context = {"filters": shown.form, "presets": shown.presets, "actions": actions, "tabs": class_tabs()}
+    return page(request, "Classes", [section], **context)  # type: ignore[arg-type]
 
 
 def class_detail(request: HttpRequest, pk: int) -> HttpResponse:
     workload = get_object_or_404(Workload.objects.prefetch_related("target_sets"), pk=pk)
     shown = page_range(request, [workload])
-    summary = summarise_class(workload, shown.start, shown.end, shown.zone)
-    section = present.class_section(summary)
-    charts = class_charts(workload, *shown.seconds, shown.zone)
-    section = replace(section, blocks=[*charts, *section.blocks], links=[] if summary.origins else data_links())
+    key = f"class:{pk}:{shown.seconds}"
+    first, *rest = stored(key, list[Section], lambda: class_page.sections(workload, shown.start, shown.end, shown.zone))
     can_edit = user_of(request).has_role(Role.EDITOR)
     return page(
         request,
         workload.name,
-        [section],
+        [replace(first, warnings=stale_warnings([workload], timezone.now()) + first.warnings), *rest],
         kicker=f"{workload.kind.title()} class{f', owned by {workload.owner}' if workload.owner else ''}",
         filters=shown.form,
         presets=shown.presets,
@@ -51,5 +61,17 @@ def class_detail(request: HttpRequest, pk: int) -> HttpResponse:
     )
 
 
-def data_links() -> list[Link]:
-    return [Link("Import a file", reverse("imports")), Link("Connect Prometheus", reverse("sources"))]
+@needs(Role.ADMIN)
+def retention(request: HttpRequest) -> HttpResponse:
+    days = Retention.current().days
+    form = RetentionForm(posted(request), instance=Retention.current())
+    if form.is_valid():
+        form.save()
+        messages.success(request, "The retention is saved. It is applied once a day.")
+        return redirect("retention")
+    intro = (
+        "Request rows, five-minute windows and readings that are older than this are deleted for good. Their hourly, "
+        "daily and monthly totals stay. Such days can no longer be replayed, judged by new targets, added to or undone."
+    )
+    answer = f"Fine-grained rows are kept for {days:,} days." if days else "Nothing expires."
+    return form_page(request, "Retention", form, sections=[Section(answer=answer)], intro=intro)

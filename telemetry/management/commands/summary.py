@@ -5,6 +5,7 @@ from capacity.command import LoadlineCommand, Output
 from capacity.models import Installation
 from capacity.times import parse_range, parse_zone
 from telemetry.traffic import present
+from telemetry.traffic.refresh import catch_up
 from telemetry.traffic.summary import summarise
 
 
@@ -18,6 +19,8 @@ class Command(LoadlineCommand):
 
     def run(self, **options: Any) -> Output:
         zone = parse_zone(options["timezone"] or Installation.current().timezone)
-        summary = summarise(*parse_range(options["from"], options["to"], zone))
+        start, end = parse_range(options["from"], options["to"], zone)
+        catch_up()
+        summary = summarise(start, end)
         details = [present.class_section(c, title=c.name) for c in summary.classes if c.origins]
         return Output(summary, [present.summary_section(summary, {}), *details])

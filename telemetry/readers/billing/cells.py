@@ -86,7 +86,7 @@ def times_s(table: Table, cells: pd.Series, options: ReadOptions) -> pd.Series:
     spelt = distinct
     for pattern, full in MONTH_SPELLINGS.items():
         spelt = spelt.str.replace(pattern, full, regex=True)
-    reader = Timestamps(table, str(cells.name), ReadOptions(date_order=options.date_order), 0)
+    reader = Timestamps(table, ReadOptions(date_order=options.date_order), 0)
     return cells.map(dict(zip(distinct, reader.read(spelt), strict=True))).astype(float)
 
 

@@ -1,0 +1,123 @@
+"""The usage exports of OpenAI and Anthropic, as demand. Each has a row for every model and key in a bucket of time."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pandas as pd
+
+from capacity.display.units import number
+from telemetry.calc.demand import COLUMNS, VALUES, as_requests
+from telemetry.calc.windows import DAY_S, HOUR_S
+from telemetry.readers.choosing import Chooser, with_class_column
+from telemetry.readers.columns import MODEL
+from telemetry.readers.demand import MAX_ROWS
+from telemetry.readers.document import Document
+from telemetry.readers.numbers import Numbers
+from telemetry.readers.records import DemandTable, ReadOptions
+from telemetry.readers.table import Names, Table, find_table, is_blank
+from telemetry.readers.timestamps import Timestamps
+
+OPENAI_COUNTS = {
+    "value": "num_model_requests",
+    "input_tokens": "input_tokens",  # with the cached ones
+    "output_tokens": "output_tokens",
+    "cached_tokens": "input_cached_tokens",
+}
+OPENAI_TIMES = ["start_time", "end_time", "start_time_iso", "end_time_iso"]
+ANTHROPIC_INPUTS = [
+    f"usage_input_tokens_{kind}"
+    for kind in ("no_cache", "cache_write", "cache_write_5m", "cache_write_1h", "cache_read")
+]
+ANTHROPIC_COUNTS = [*ANTHROPIC_INPUTS, "usage_output_tokens"]
+
+
+def read_openai(document: Document, options: ReadOptions) -> DemandTable | None:
+    names: Names = {name: [] for name in [*OPENAI_TIMES, *OPENAI_COUNTS.values()]} | {"model": MODEL}
+    table = find_table(document, with_class_column(names, options), _is_openai_header)
+    if table is None or ("num_model_requests" not in table and sum(map(bool, table.every_name)) > len(OPENAI_TIMES)):
+        return None
+    cells = table.whole(MAX_ROWS)
+    start, end = (f"{edge}_time" if f"{edge}_time" in table else f"{edge}_time_iso" for edge in ("start", "end"))
+    start_s, end_s = (_times_s(table, cells[name], options) for name in (start, end))
+    if (bad := (end_s <= start_s) | (end_s - start_s > DAY_S)).any():
+        raise table.refuse(cells[end], bad, "does not end a bucket of up to a day. Export by the minute, hour or day.")
+    buckets = pd.DataFrame({"start_s": start_s, "length_s": end_s - start_s}).drop_duplicates().sort_values("start_s")
+    overlapping = buckets["start_s"] < (buckets["start_s"] + buckets["length_s"]).shift()
+    if overlapping.any():
+        raise table.refuse(cells[start], buckets.index[overlapping], "starts a bucket that overlaps another.")
+
+    counts = _counts(table, cells, list(OPENAI_COUNTS.values()), options).set_axis(list(OPENAI_COUNTS), axis=1)
+    is_idle = "num_model_requests" not in table
+    unsaid = [name for name, column in OPENAI_COUNTS.items() if column not in table and not is_idle]
+    result = _by_class("OpenAI usage export", table, cells, counts.assign(start_s=start_s), buckets, options)
+    result.series = {name: rows.assign(**dict.fromkeys(unsaid, np.nan)) for name, rows in result.series.items()}
+    result.warnings += ["It shows no usage at all, which is read as zero demand."] if is_idle else []
+    return result
+
+
+def _is_openai_header(found: Collection[str]) -> bool:
+    has_times = all(f"{edge}_time" in found or f"{edge}_time_iso" in found for edge in ("start", "end"))
+    return has_times and ("num_model_requests" in found or all(name in found for name in OPENAI_TIMES))
+
+
+def read_anthropic(document: Document, options: ReadOptions) -> DemandTable | None:
+    names: Names = {name: [] for name in ["usage_date_utc", *ANTHROPIC_COUNTS]} | {"model": MODEL}
+    needed = {"usage_date_utc", "usage_input_tokens_no_cache", "usage_output_tokens"}
+    table = find_table(document, with_class_column(names, options), lambda found: needed <= set(found))
+    if table is None:
+        return None
+    cells = table.whole(MAX_ROWS)
+    start_s = _times_s(table, cells["usage_date_utc"], options)
+    step_s = options.interval_s or next(s for s in (DAY_S, HOUR_S, 60, 1) if not (start_s % s).any())
+    if (bad := (start_s - start_s.min()) % step_s > 0).any():
+        raise table.refuse(cells["usage_date_utc"], bad, "does not start a bucket of the interval that was given.")
+    if (start_s.max() - start_s.min()) // step_s > MAX_ROWS:
+        raise document.refuse(f"it spans more than {MAX_ROWS:,} buckets. Export a shorter range, or by the hour.")
+    # The export leaves out the buckets in which nothing was used.
+    buckets = pd.DataFrame({"start_s": np.arange(start_s.min(), start_s.max() + 1, step_s), "length_s": step_s})
+
+    tokens = _counts(table, cells, ANTHROPIC_COUNTS, options)
+    counts = {
+        "start_s": start_s,
+        "value": tokens.sum(axis=1),
+        "input_tokens": tokens[ANTHROPIC_INPUTS].sum(axis=1),
+        "output_tokens": tokens["usage_output_tokens"],
+        "cached_tokens": tokens["usage_input_tokens_cache_read"],
+    }
+    result = _by_class("Anthropic usage export", table, cells, pd.DataFrame(counts), buckets, options)
+    if not (size := options.request_tokens):
+        result.warnings.append("It counts tokens, and no requests. Those follow from the size of a typical request.")
+        return replace(result, unit="tokens")
+    result.warnings.append(f"It counts no requests. They are an estimate, at {number(size)} tokens each.")
+    return replace(result, series={name: as_requests(rows, size) for name, rows in result.series.items()})
+
+
+def _times_s(table: Table, cells: pd.Series, options: ReadOptions) -> pd.Series:
+    clock = Timestamps(table, replace(options, zone=ZoneInfo("UTC")), repeat_step_s=0)
+    return pd.Series(np.round(clock.read(cells)).astype(np.int64), cells.index)
+
+
+def _counts(table: Table, cells: pd.DataFrame, columns: list[str], options: ReadOptions) -> pd.DataFrame:
+    numbers = Numbers(table, cells, columns, options.decimal)
+    counts = {name: numbers.read(cells[name], whole=True) if name in table else 0.0 for name in columns}
+    return pd.DataFrame(counts, cells.index).fillna(0)
+
+
+def _by_class(
+    format: str, table: Table, cells: pd.DataFrame, counts: pd.DataFrame, buckets: pd.DataFrame, options: ReadOptions
+) -> DemandTable:
+    """Every class has every bucket: where it has no row, it used nothing."""
+    chooser = Chooser(table, options)
+    chosen = chooser.choose(cells)
+    warnings, counts = chooser.finish(), counts.loc[chosen.index]
+    names = chosen["class"].where(~is_blank(chosen["class"]), "") if "class" in chosen else pd.Series("", chosen.index)
+    used = [own for own in counts.groupby(names) if own[1]["value"].any()] or [("", counts)]
+    if len(used) * len(buckets) > MAX_ROWS:
+        raise table.document.refuse(f"its classes have more than {MAX_ROWS:,} buckets. Export a shorter range.")
+    series = {
+        str(name): buckets.join(own.groupby("start_s")[VALUES].sum(), "start_s").fillna(0)[COLUMNS]
+        for name, own in used
+    }
+    return DemandTable(format=format, series=series, warnings=warnings)
