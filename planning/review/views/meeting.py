@@ -128,6 +128,7 @@ def _page(
     document, user, stamp = document_of(review), user_of(request), stamp_of(request)
     chapters, agreed, minutes = document.chapters(), document.agreed(), document.minutes
     topics = {topic.name: topic for topic in review.topics.select_related("owner")}
+    owners = {name: topic.owner for name, topic in topics.items()}
     is_open, today = not review.approved_at, stamp.today
     for_csv = Section(blocks=[present.decisions_table(minutes)])
     return page(
@@ -140,7 +141,7 @@ def _page(
         minutes=minutes,
         agreed=agreed,
         cards=[
-            _card(each, topics[each.proposal.topic].owner or user, minutes.currency, today, refused)
+            _card(each, owners.get(each.proposal.topic) or user, minutes.currency, today, refused)
             for each in minutes.decisions
         ],
         undecided=sum(each.status == "open" for each in minutes.decisions),
