@@ -1,0 +1,79 @@
+"""Policies or levers side by side: what each saves at the same targets, and how much more traffic it holds."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+
+from planning.whatif.calc.costing import priced
+from planning.whatif.calc.results import TrialOption
+from planning.whatif.calc.setup import Setup
+from planning.whatif.calc.sizing import HEADROOM_STEP, Bench, Fit
+
+
+@dataclass(frozen=True)
+class Candidate:
+    name: str
+    setup: Setup | None = None
+    untested: str | None = None
+    options: dict[str, str] = field(default_factory=dict)
+
+
+def rank(
+    bench: Bench, other_draw: Bench, candidates: Sequence[Candidate], begin: Callable[[float, str], None]
+) -> list[TrialOption]:
+    """The reference comes first, and stays first. The noise is how far its headroom moves in another draw."""
+    first, *rest = candidates
+    assert first.setup
+    begin(0, first.name)
+    reference = bench.fewest(first.setup)
+    sizing = priced(bench, reference)
+    headroom = _headroom(bench, reference, reference)
+    other = _headroom(other_draw, reference, reference, headroom or 1)
+    noise = max(HEADROOM_STEP, headroom / other, other / headroom) * 1.001 if headroom and other else HEADROOM_STEP
+
+    options = []
+    for number, candidate in enumerate(rest, start=1):
+        begin(number / len(candidates), candidate.name)
+        option = TrialOption(candidate.name, untested=candidate.untested, options=candidate.options)
+        if candidate.setup:
+            fit = bench.fewest(candidate.setup, reference if reference.setup.policy == candidate.setup.policy else None)
+            own, own_headroom = priced(bench, fit), _headroom(bench, fit, reference, headroom or 1)
+            factor = own_headroom / headroom if own_headroom and headroom else None
+            option = replace(
+                option,
+                sizing=own,
+                monthly_saving=_saving(sizing.monthly_cost, own.monthly_cost),
+                capacity_factor=factor,
+                is_noise=factor is not None and 1 / noise <= factor <= noise,
+            )
+        options.append(option)
+    top = TrialOption(first.name, sizing, capacity_factor=1 if headroom else None, options=first.options)
+    return [top, *sorted(options, key=_order)]
+
+
+def _headroom(bench: Bench, fit: Fit, reference: Fit, near: float = 1) -> float | None:
+    """On as many devices as the reference's fewest replicas have."""
+    if fit.replicas is None or reference.replicas is None:
+        return None
+    exact = reference.replicas * fit.setup.pricing.replicas_per_machine / reference.setup.pricing.replicas_per_machine
+    replicas, setup = max(1, round(exact)), fit.setup
+    if setup.policy == "separate":  # its classes cannot be squeezed onto fewer replicas than one each
+        replicas = fit.replicas
+    elif replicas <= sum(service.reserved for service in setup.own):
+        return None
+    if setup.smaller_share:  # the smaller model grows by itself, and must not be what fails
+        bench = bench.only(bench.arrivals["model_draw"] >= setup.smaller_share)
+    headroom = bench.headroom(setup, replicas, near)
+    return headroom and headroom * exact / replicas
+
+
+def _saving(before: Decimal | None, after: Decimal | None) -> Decimal | None:
+    return None if before is None or after is None else before - after
+
+
+def _order(option: TrialOption) -> tuple[bool, bool, Decimal, float]:
+    """Money first. Whole machines make many ties, which capacity breaks."""
+    sizing = option.sizing
+    is_unsized = sizing is None or sizing.fewest_replicas is None
+    cost = sizing.monthly_cost if sizing and sizing.monthly_cost is not None else Decimal("Infinity")
+    return sizing is None, is_unsized, cost, -(option.capacity_factor or 0)
