@@ -1,5 +1,13 @@
 from datetime import date
 
+from planning.whatif.forms import checked
+from planning.whatif.saving import start
+from telemetry.fleet.models import Pool
+
+TRIALS = [("code", {"lose": "machine"}), ("code", {"policy": "priority"})]
+
 
 def add(today: date) -> None:
-    pass
+    """A worker runs these once the demo is served, so that building it does not wait for the simulator."""
+    for pool, options in TRIALS:
+        start(checked(Pool.named(pool), options), by="the demo")

@@ -1,0 +1,124 @@
+"""A trial's findings as sentences."""
+
+from decimal import Decimal
+
+from capacity.display.units import count, day, duration, listed, money, plural, share
+from planning.whatif.calc.results import TrialFailure, TrialHarm, TrialStates, TrialTenant, WhatIf
+
+
+def lead(result: WhatIf) -> str:
+    if result.ranking:
+        return ranking(result)
+    return failure(result, result.failure) if result.failure else comparison(result)
+
+
+def comparison(result: WhatIf) -> str:
+    missing = [each.name for each in result.classes if each.misses]
+    held = (
+        f"{listed(missing)} {'misses its' if len(missing) == 1 else 'miss their'}"
+        if missing
+        else "every class holds its"
+    )
+    state = f"n {plural(result.replicas, 'replica')}, {held} targets."
+    changes = [] if result.replicas != result.baseline.replicas else result.changes
+    opening = f"With {listed(changes)}, " if changes else ""
+    if (sizing := result.sizing) is None:
+        return f"{opening}o{state}" if opening else f"O{state}"
+    if sizing.fewest_replicas is None:
+        return f"{opening}{'n' if opening else 'N'}o number of replicas holds every target. {sizing.reason}"
+    needs = f"{opening}{'t' if opening else 'T'}he {result.pool} pool needs {plural(sizing.fewest_replicas, 'replica')}"
+    return f"{needs}{_against_baseline(result) if changes else ''}{_cost(result)}. O{state}"
+
+
+def _against_baseline(result: WhatIf) -> str:
+    difference = next((each for each in result.differences if each.class_ is None), None)
+    if difference is None or difference.changed is None:
+        return ""
+    if difference.baseline is None:
+        return ", where no number is enough at the baseline"
+    if not (fewer := difference.baseline - difference.changed):
+        return ", the same as the baseline"
+    noise = " (within the noise)" if difference.verdict == "noise" else ""
+    return f", {count(abs(fewer))} {'fewer' if fewer > 0 else 'more'} than the baseline{noise}"
+
+
+def _cost(result: WhatIf) -> str:
+    if result.sizing is None or result.sizing.monthly_cost is None:
+        return ""
+    text = f", and costs {money(result.sizing.monthly_cost, result.currency)} a month"
+    text += " with its reserve" if result.sizing.reserve else ""
+    if saved := saving(result):
+        text += f", {money(abs(saved), result.currency)} {'less' if saved > 0 else 'more'}"
+    return text
+
+
+def saving(result: WhatIf) -> Decimal | None:
+    before, after = (sizing.monthly_cost if sizing else None for sizing in (result.baseline.sizing, result.sizing))
+    return None if before is None or after is None else before - after
+
+
+def ranking(result: WhatIf) -> str:
+    reference, *options = result.ranking
+    kind = "lever" if result.ranked == "levers" else "policy"
+    sized = [option for option in options if option.sizing and option.sizing.fewest_replicas]
+    if not sized:
+        return f"No other {kind} holds every target. {(reference.sizing and reference.sizing.reason) or ''}".strip()
+    best = sized[0]
+    assert best.sizing and best.sizing.fewest_replicas
+    name, replicas = f"“{best.name.partition(':')[0] if kind == 'policy' else best.name}”", best.sizing.fewest_replicas
+    moves = ""
+    if best.order_by and (best.order_by_moves_days or 0) > 0:
+        later = plural(best.order_by_moves_days or 0, "day")
+        moves = f", and moves the order-by date {later} later, to {day(best.order_by)}"
+    if best.monthly_saving and best.monthly_saving > 0:
+        saved = f"{money(best.monthly_saving, result.currency)} a month{' (within the noise)' if best.is_noise else ''}"
+        return f"The {kind} that saves most is {name}: it needs {plural(replicas, 'replica')}, saves {saved}{moves}."
+    if best.capacity_factor is None:
+        return f"The best {kind} is {name}, which holds every target on {plural(replicas, 'replica')}."
+    if best.is_noise or best.capacity_factor < 1 or (best.monthly_saving or 0) < 0:
+        return f"No other {kind} saves money, or adds capacity for the same money, beyond the noise."
+    unsaved = "" if best.monthly_saving is None else f"No {kind} saves a whole machine. "
+    gain = share(round(best.capacity_factor - 1, 2))
+    return f"{unsaved}The best {kind} is {name}: the same replicas hold {gain} more traffic{moves}."
+
+
+def failure(result: WhatIf, found: TrialFailure) -> str:
+    events = [f"losing {found.lost} of {plural(result.replicas, 'replica')}"] if found.lost else []
+    events += [f"a surge of {found.surge:g} times"] if found.surge > 1 else []
+    opening = f"After {listed(events)} for {duration(found.duration_s)} at the peak"
+    first = next((harm for harm in found.classes if harm.name == found.first_to_miss), None)
+    if first:
+        when = f"{duration(round(first.first_miss_s or 0) or 1)} in, for {duration(first.missed_s)}"
+        text = f"{opening}, {first.name} misses its targets first: {when}."
+    else:
+        text = f"{opening}, no class misses a target that it would otherwise hold."
+    if found.without_reserve is None:
+        return f"{text} The pool has no reserve." if not found.reserve else text
+    spared = _missed(found.without_reserve) - _missed(found.classes)
+    kept = f"keeps {plural(spared, 'more request')} in target" if spared > 0 else "makes no difference to this"
+    return f"{text} The reserve of {plural(found.reserve, 'replica')} {kept}."
+
+
+def _missed(harms: list[TrialHarm]) -> int:
+    return sum(harm.requests_missed for harm in harms)
+
+
+def states(found: TrialStates) -> str:
+    total_s = sum(state.seconds for state in found.states)
+    text = f"The pool is in the normal state {share(found.states[0].seconds / total_s)} of the time"
+    if not found.largest_backlog:
+        return f"{text}, and no backlog builds up."
+    backlog = f"{text}. A backlog of {plural(found.largest_backlog, 'request')}"
+    if not found.drains:
+        return f"{backlog} does not drain while traffic is still arriving."
+    if found.crowded_out:
+        return f"{backlog} drains, but crowds out {listed(found.crowded_out)} as it does."
+    return f"{backlog} drains without crowding out interactive work."
+
+
+def tenants(found: list[TrialTenant]) -> str:
+    noisiest, suffering = found[0], [tenant.name for tenant in found if tenant.suffers]
+    names = listed(suffering if len(suffering) <= 4 else [*suffering[:3], "others"])
+    harm = f"{names} would have more requests in target without it" if suffering else "no other tenant suffers from it"
+    work = share(noisiest.work_share)
+    return f"{noisiest.name} is the noisiest tenant, with {work} of the work. At the baseline, {harm}."

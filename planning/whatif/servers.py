@@ -1,0 +1,63 @@
+"""Profiles as the simulator needs them: how fast each is, what it costs, and whether it may be tried."""
+
+from collections.abc import Sequence
+from datetime import date
+from functools import partial
+
+from capacity.errors import InputError
+from planning.calibration.fits import model_of
+from planning.cost.prices import machine_month, per_machine_month
+from planning.performance.calc.model import ReplicaModel
+from planning.whatif.calc.setup import Pricing, Server
+from telemetry.fleet.models import Offer, Pool, Profile, Workload
+from telemetry.models import StoredPoint
+from telemetry.quality.standing import standings
+
+
+def calibrated(profile: Profile) -> ReplicaModel:
+    if (model := model_of(profile)) is None:
+        raise InputError(
+            f"{profile} cannot be simulated, because it has no load test with times to the first token and per token. "
+            f"Import one for that profile."
+        )
+    return model
+
+
+def server_of(profile: Profile) -> Server:
+    model = calibrated(profile)
+    return Server(model.steps, model.limits, model.speed_for)
+
+
+def offer_for(profile: Profile, pool: Pool, day: date) -> Offer | None:
+    """The pool's own for its own hardware, and otherwise the cheapest for the profile's."""
+    if profile.hardware_id == pool.profile.hardware_id:
+        return pool.offer
+    offers = Offer.active().filter(hardware=profile.hardware_id)
+    return min(offers, key=lambda offer: per_machine_month(offer, day), default=None)
+
+
+def pricing_of(profile: Profile, pool: Pool, day: date, reserve: int = 0) -> Pricing:
+    offer = offer_for(profile, pool, day)
+    return Pricing(partial(machine_month, offer, day) if offer else None, profile.replicas_per_machine, reserve)
+
+
+def untested_reasons(profiles: Sequence[Profile], workloads: Sequence[Workload]) -> dict[Profile, str]:
+    """Why each profile may not serve these classes. Empty if it has a load test and is above every quality floor."""
+    points = StoredPoint.objects.filter(profile__in=profiles, upload__published=True)
+    tested, quality = set(points.values_list("profile", flat=True).distinct()), standings(profiles, workloads)
+    reasons = {}
+    for profile in profiles:
+        gaps = [] if profile.pk in tested else [f"{profile} has no load test of its own."]
+        for workload in workloads:
+            standing = quality[profile.pk, workload.pk]
+            if standing.verdict == "no floor":
+                gaps.append(f"{workload} states no quality floor to judge it by.")
+            elif standing.verdict != "above":
+                gaps.append(standing.reason)
+        reasons[profile] = " ".join(dict.fromkeys(gaps))
+    return reasons
+
+
+def require_tested(profile: Profile, workloads: Sequence[Workload]) -> None:
+    if reason := untested_reasons([profile], workloads)[profile]:
+        raise InputError(f"{profile} is untested. {reason}")

@@ -1,0 +1,139 @@
+"""Running a trial: from a pool and its options to the result."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from zoneinfo import ZoneInfo
+
+from capacity.display.units import count, plural
+from capacity.errors import InputError
+from capacity.models import Installation
+from planning.forecast.plan import order_by_at
+from planning.whatif import describing
+from planning.whatif.building import Builder
+from planning.whatif.calc.checks import check
+from planning.whatif.calc.ranking import Candidate
+from planning.whatif.calc.results import TrialOption, WhatIf
+from planning.whatif.calc.setup import MAX_RANKED_REQUESTS, MAX_REQUESTS, Setup, TenantLimits
+from planning.whatif.calc.study import Question, study
+from planning.whatif.candidates import candidates_of, without_levers
+from planning.whatif.forms import Options, TrialForm, checked
+from planning.whatif.loading import Loader
+from planning.whatif.servers import calibrated
+from planning.whatif.stretches import Stretch, expected_requests, members_of, stretch_of
+from telemetry.fleet.models import Pool
+
+ORDER_BY_MONTHS = 24
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A trial that has passed every check that needs no request row."""
+
+    pool: Pool
+    options: Options
+    zone: ZoneInfo
+    stretch: Stretch
+    baseline: Setup
+    changed: Setup
+    baseline_replicas: int | None
+    replicas: int | None
+    changes: list[str]
+    candidates: list[Candidate]
+    seed: int
+    is_sized: bool
+
+
+def prepare(form: TrialForm, zone: ZoneInfo | None = None, most_requests: int = MAX_REQUESTS) -> Prepared:
+    """`zone` is that of a range's times, if it is not the installation's."""
+    installation, pool, options, data = Installation.current(), form.pool, form.options(), form.cleaned_data
+    builder = Builder(form, installation.today())
+    # A ranking tries the stated levers one at a time, so its own change leaves them out.
+    applied = without_levers(options) if data["rank"] == "levers" else options
+    changed = builder.changed(checked(pool, applied).cleaned_data)
+    if changed.affinity_hit_rate and changed.routing != "affinity":
+        raise InputError("affinity_hit_rate: it applies only when the routing is affinity.")
+
+    changes = describing.changes(builder.baseline, changed, applied)
+    replicas = data["replicas"] or pool.most_replicas or None
+    # Both sides get the same replicas, unless their number is all that changes.
+    baseline_replicas = replicas if changes else pool.most_replicas or replicas
+    if replicas and replicas != baseline_replicas:
+        changes = [plural(replicas, "replica")]
+    check(changed, replicas)
+    check(builder.baseline, baseline_replicas)
+
+    most_requests = min(most_requests, MAX_RANKED_REQUESTS) if data["rank"] else most_requests
+    most_usual = int(most_requests / (data["surge"] or 1))
+    members = members_of(builder.members, calibrated(pool.profile), installation.today(), data["scale"] or 1)
+    zone = zone if zone and data["from"] else installation.zone
+    stretch = stretch_of(data, members, len(changed.own), changed.server, zone, most_usual)
+    _check_size(stretch, pool, most_usual)
+    return Prepared(
+        pool=pool,
+        options=applied,
+        zone=installation.zone,
+        stretch=stretch,
+        baseline=builder.baseline,
+        changed=changed,
+        baseline_replicas=baseline_replicas,
+        replicas=replicas,
+        changes=changes,
+        candidates=candidates_of(builder, options) if data["rank"] else [],
+        seed=data["seed"] or 0,
+        is_sized=not data["skip_sizing"],
+    )
+
+
+def _check_size(stretch: Stretch, pool: Pool, most_requests: int) -> None:
+    expected = expected_requests(stretch)
+    if not expected:
+        raise InputError(f"The pool {pool} has no traffic for {stretch.text}. Choose a stretch that has some.")
+    if round(expected) > most_requests:
+        raise InputError(
+            f"This stretch has about {count(expected)} requests, and this kind of trial takes at most "
+            f"{count(most_requests)}. Choose a shorter one, or scale the traffic and the replicas down together."
+        )
+
+
+def try_out(trial: Prepared, report: Callable[[float, str], None] = lambda *_: None) -> WhatIf:
+    report(0, "Reading the traffic")
+    loader = Loader(trial.stretch, trial.zone)
+    load = loader.load(trial.changed.services, trial.seed)
+    if trial.changed.tenant_limits != TenantLimits() and len(load.tenants) == 1:
+        raise InputError("Tenant limits need request logs with a tenant column, and this stretch has none.")
+    question = Question(
+        load, trial.baseline, trial.changed, trial.baseline_replicas, trial.replicas, trial.is_sized, trial.candidates
+    )
+    found = study(question, report)
+    warnings = [
+        *trial.stretch.warnings,
+        *loader.warnings,
+        *describing.warnings(trial.changed),
+        *found.warnings,
+        *calibrated(trial.pool.profile).warnings,
+    ]
+    return WhatIf(
+        **vars(replace(found, warnings=warnings, ranking=_with_dates(found.ranking, trial.pool))),
+        pool=trial.pool.name,
+        profile=trial.pool.profile.name,
+        from_=trial.stretch.start,
+        to=trial.stretch.end,
+        stretch=trial.stretch.text,
+        changes=trial.changes,
+        ranked=trial.options.get("rank"),
+        currency=Installation.current().currency,
+        traffic=loader.traffic,
+        assumptions=[*describing.assumptions(trial.baseline, trial.changed), *dict.fromkeys(loader.assumptions)],
+    )
+
+
+def _with_dates(ranking: list[TrialOption], pool: Pool) -> list[TrialOption]:
+    """Each option's order-by date is the plan's, with the replica rate multiplied by the option's gain in capacity."""
+    if not ranking:
+        return []
+    factors = [1 if option.is_noise else option.capacity_factor or 0 for option in ranking]
+    dates = order_by_at(pool, factors, months=ORDER_BY_MONTHS)
+    return [
+        replace(option, order_by=day, order_by_moves_days=(day - dates[0]).days if day and dates[0] else None)
+        for option, day in zip(ranking, dates, strict=True)
+    ]
