@@ -115,7 +115,10 @@ def outlook(traffic: Traffic, changes: Sequence[growth.Change] = ()) -> Outlook:
 
 
 def history_of(traffic: Traffic) -> dict[date, float]:
-    return {each.day: rate for each in traffic.days if (rate := traffic.busiest_hour_per_s(each)) is not None}
+    """Idle days before a service began are not history."""
+    known = {each.day: rate for each in traffic.days if (rate := traffic.busiest_hour_per_s(each)) is not None}
+    began = next((when for when, rate in known.items() if rate), date.min)
+    return {when: rate for when, rate in known.items() if when >= began}
 
 
 def signed(change: float) -> str:

@@ -103,3 +103,23 @@ def test_each_class_of_each_file_gets_a_forecast_in_order(write):
 def test_refused_input_names_its_cause(write, text, flags, cause):
     with pytest.raises(InputError, match=cause):
         loadline("forecast", write(text), *flags)
+
+
+def test_a_new_level_is_followed_and_kept(forecast):
+    values = np.random.default_rng(0).normal(100, 5, 200) * ([1] * 186 + [2] * 14)
+    days = forecast(values.round())["days"]
+    assert (days[0]["normal"], days[60]["normal"]) == pytest.approx((200, 200), rel=0.15)
+
+
+def test_steady_growth_is_carried_on(forecast):
+    days = forecast([round(1000 * 1.02 ** (day / 7)) for day in range(182)])["days"]
+    assert days[27]["normal"] == pytest.approx(1000 * 1.02**30, rel=0.02)
+
+
+def test_idle_days_before_a_service_began_are_not_history(forecast):
+    late, alone = forecast([0] * 100 + [70] * 20), forecast([70] * 20)
+    assert (late["provisional"], late["days"][-1]["high"]) == (True, alone["days"][-1]["high"])
+
+
+def test_history_before_a_long_gap_is_left_out(forecast):
+    assert forecast([1] * 100 + [None] * 100 + [70] * 20)["days"][-1]["high"] == forecast([70] * 20)["days"][-1]["high"]

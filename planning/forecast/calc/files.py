@@ -66,7 +66,8 @@ def forecast_file(name: str, parsed: Parsed, zone: ZoneInfo, days: int, period: 
 
 
 def forecast_series(name: str, class_: str | None, history: DailyPeaks, days: int, period: str) -> FileForecast:
-    known, warnings = int(np.isfinite(history.peaks).sum()), list(history.warnings)
+    began = int((history.peaks > 0).argmax())
+    known, warnings = int(np.isfinite(history.peaks[began:]).sum()), list(history.warnings)
     provisional = known < paths.PROVISIONAL_DAYS
     result = FileForecast(name, class_, history.unit, provisional, known, None, [], [], warnings)
     if reason := why_no_forecast(history.peaks):

@@ -17,18 +17,22 @@ MAX_DAYS = 730
 PROVISIONAL_DAYS = 91
 MONTH_DAYS = 365.25 / 12
 # The high case is exceeded about one time in ten, because real demand has a heavier upper tail than the paths.
-CASES = {"low": 0.1, "normal": 0.5, "high": 0.94}
+CASES = {"low": 0.1, "normal": 0.5, "high": 0.95}
 PRIOR_GROWTH, PRIOR_SPREAD = 0.01, 0.015
 SPIKE_CHANCE = 0.07
+LONGEST_GAP_DAYS = 56
+SD_PER_MEAN_SIZE = 1.25  # of a normal distribution
 
 
 @dataclass(frozen=True)
 class Fit:
     level: float
     level_spread: float
+    passing: float  # the part of the level that is a swing, and fades
     growth: float
     growth_spread: float
     volatility: float
+    memory: float  # how much of the random walk outlasts a week
     roughness: float
     weekday: Floats  # from the weekday after the last day
     noise: Floats  # past weeks, one a row
@@ -47,38 +51,40 @@ class _Draws:
 
 def fit(peaks: Floats) -> Fit:
     """`peaks` has one value a day. NaN, and a day with nothing above 0, is a gap."""
-    known_days = max(MIN_DAYS, int(np.flatnonzero(peaks > 0)[-1]) + 1)
-    logs = filled_logs(peaks[:known_days])[-MAX_DAYS:]
+    first, end = _usable(peaks)
+    logs = filled_logs(peaks[first:end])[-MAX_DAYS:]
     weeks = logs[len(logs) % 7 :].reshape(-1, 7)
     weekday = np.median(weeks[-8:] - np.median(weeks[-8:], axis=1, keepdims=True), axis=0)
     weekday -= weekday.mean()
     days = (weeks - weekday).ravel()
 
     levels = np.median(days.reshape(-1, 7), axis=1)[-52:]
-    smooth = np.median(np.lib.stride_tricks.sliding_window_view(np.pad(days, 7, mode="reflect"), 15), axis=1)
     roughness = float(np.clip(np.abs(np.diff(days[-91:])).mean() / 0.1, 0.25, 1))
     slope = median_slope(np.arange(len(levels)), levels)
+    volatility = _volatility(levels, slope, roughness)
+    evidence = (len(levels) - 1) * PRIOR_SPREAD**2
+    trust = evidence / (evidence + volatility**2)
+    steadiness = _steadiness(levels, slope)
+    growth = (trust * slope + (1 - trust) * PRIOR_GROWTH) * (1 - 0.6 * steadiness)
 
-    m, lag = len(levels) - 1, int(np.clip(len(levels) // 3, 1, 4))
-    changes = levels[lag:] - levels[:-lag] - (lag * slope if m > 1 else 0)
-    seen = 1.25 * np.abs(changes).mean() / np.sqrt(lag)
-    volatility = min(0.3, float(np.sqrt((m * seen**2 + 4 * (0.12 * roughness) ** 2) / (m + 4))))
-    trust = m * PRIOR_SPREAD**2 / (m * PRIOR_SPREAD**2 + volatility**2)
-    growth = trust * slope + (1 - trust) * PRIOR_GROWTH
-
-    recent = days[-28:] + growth * np.arange(len(days[-28:]))[::-1] / 7
-    three, seven, month = (float(np.median(recent[-count:])) for count in (3, 7, 28))
+    recent = days[-91:] + growth * np.arange(len(days[-91:]))[::-1] / 7
+    three, seven, month, quarter = (float(np.median(recent[-count:])) for count in (3, 7, 28, 91))
+    level = 0.4 * three + 0.4 * seven + 0.2 * month
+    # Only an ordinary swing is expected to pass. The rest of a larger one is a new level.
+    swing = float(np.clip(level - quarter, -2 * volatility, 2 * volatility))
     return Fit(
-        level=0.4 * three + 0.4 * seven + 0.2 * month,
-        level_spread=float(np.hypot(volatility, min(1, abs(seven - month)))),
+        level=level,
+        level_spread=float(np.hypot(1.2 * volatility, 0.7 * min(1, abs(seven - month)))),
+        passing=swing * (steadiness + (0.3 if swing < 0 else 0)),
         growth=growth,
         growth_spread=float(np.hypot(PRIOR_SPREAD * np.sqrt(1 - trust), growth)),
         volatility=volatility,
+        memory=1 - 0.1 * steadiness,
         roughness=roughness,
         weekday=weekday,
-        noise=(days - smooth)[-91:].reshape(-1, 7),
+        noise=_noise(days),
         weeks=len(weeks),
-        gap_days=len(peaks) - known_days,
+        gap_days=len(peaks) - end,
     )
 
 
@@ -91,17 +97,20 @@ def draw(model: Fit, days: int, trending: np.ndarray | None = None) -> Floats:
     wanted = slice(model.gap_days, model.gap_days + days)
     moves = np.ones(weeks * 7)
     moves[wanted] = True if trending is None else trending
-    draws = _draws(-(-weeks // 13) * 13)
+    draws, ahead = _draws(-(-weeks // 13) * 13), np.arange(weeks * 7 + 1)
 
-    faded = np.cumsum(np.diff(faded_weeks(np.arange(weeks * 7 + 1))) * moves)[:, None]
-    walk = np.cumsum(draws.steps[:weeks] * moves[::7, None], axis=0) * model.volatility
-    drift = np.repeat(draws.level * model.level_spread + walk, 7, axis=0) + draws.growth * model.growth_spread * faded
-    logs = _softened(drift)
-    logs += model.level + model.growth * faded
-    past_weeks = _softened(model.noise)[::-1] + model.weekday
+    faded = np.cumsum(np.diff(faded_weeks(ahead)) * moves)
+    drift = np.repeat(draws.level * model.level_spread + _walk(model, draws.steps, moves[::7]), 7, axis=0)
+    drift += draws.growth * model.growth_spread * faded[:, None]
+    # Demand falls less far than it rises, so falls are scaled down over the first quarter.
+    logs = _softened(drift, falls=1 - 0.4 * np.minimum(np.cumsum(moves) / 91, 1)[:, None])
+    logs += (model.level + model.growth * faded - model.passing * (1 - 0.5 ** (ahead[1:] / 21)))[:, None]
+    past_weeks = _softened(model.noise)[::-1]
+    # A few weeks show the size of the noise poorly. The median path gets less, or one spike would recur every month.
+    noise_scale = 1 + np.clip(0.4 * draws.level - 0.5, -1, 0.3) / len(past_weeks)
     picked = (draws.picks[:weeks] * len(past_weeks)).astype(int)
     for weekday in range(7):
-        logs[weekday::7] += past_weeks[:, weekday][picked]
+        logs[weekday::7] += model.weekday[weekday] + past_weeks[:, weekday][picked] * noise_scale
 
     chance, uniform = SPIKE_CHANCE * 4 / (4 + model.weeks), draws.spikes[: weeks * 7]
     spiking = uniform < chance
@@ -156,7 +165,48 @@ def filled_logs(peaks: Floats) -> Floats:
     return logs
 
 
-def _softened(values: Floats) -> Floats:
+def _usable(peaks: Floats) -> tuple[int, int]:
+    """From the first busy day, or the first after a long gap, to the last. It is never under two weeks."""
+    busy = np.flatnonzero(peaks > 0)
+    end = max(MIN_DAYS, int(busy[-1]) + 1)
+    restarts = [busy[0], *busy[1:][np.diff(busy) > LONGEST_GAP_DAYS]]
+    first = max((day for day in restarts if (busy >= day).sum() >= MIN_DAYS), default=busy[0])
+    return min(int(first), end - MIN_DAYS), end
+
+
+def _weekly_change(levels: Floats, slope: float, lag: int) -> float:
+    """The spread of one week's change, as changes over `lag` weeks show it. Two weeks cannot show a slope too."""
+    changes = levels[lag:] - levels[:-lag] - (lag * slope if len(levels) > 2 else 0)
+    return float(SD_PER_MEAN_SIZE * np.abs(changes).mean() / np.sqrt(lag))
+
+
+def _volatility(levels: Floats, slope: float, roughness: float) -> float:
+    seen = _weekly_change(levels, slope, int(np.clip(len(levels) // 3, 1, 4)))
+    return min(0.3, float(np.sqrt(np.average([seen**2, (0.12 * roughness) ** 2], weights=[len(levels) - 1, 8]))))
+
+
+def _steadiness(levels: Floats, slope: float) -> float:
+    """0 if changes add up over months, as with a trend or a random walk, and towards 1 if they cancel out."""
+    lag = min(26, len(levels) // 2)
+    ratio = _weekly_change(levels, 0, lag) / (_weekly_change(levels, slope, 1) + 1e-9)
+    return max(0, 1 - ratio**2) * (1 - 1 / lag)
+
+
+def _noise(days: Floats) -> Floats:
+    smooth = np.median(np.lib.stride_tricks.sliding_window_view(np.pad(days[-98:], 7, mode="reflect"), 15), axis=1)
+    weeks: Floats = (days[-91:] - smooth[-91:]).reshape(-1, 7)
+    return weeks
+
+
+def _walk(model: Fit, steps: Floats, moves: Floats) -> Floats:
+    walk, position = np.empty((len(moves), PATHS)), np.zeros(PATHS)
+    for week, is_moving in enumerate(moves):
+        position = walk[week] = position * model.memory + steps[week] * model.volatility if is_moving else position
+    return walk
+
+
+def _softened(values: Floats, falls: Floats | float = 1) -> Floats:
     """Without this, a bursty class's high case explodes."""
-    softened: Floats = np.minimum(values, 2 * np.log1p(np.maximum(values, 0) / 2))
+    softened: Floats = 2 * np.log1p(np.maximum(values, 0) / 2)
+    softened += np.minimum(values, 0) * falls
     return softened
