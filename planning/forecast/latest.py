@@ -18,12 +18,15 @@ from planning.forecast.scenarios import ScenarioComparison, ScenarioEffects
 
 T = TypeVar("T")
 RETRY_AFTER = timedelta(minutes=1)
+# A result that is outdated at once means that data is streaming in. A page then reloads less often.
+AT_ONCE, CALM_POLL_S = timedelta(seconds=3), 20
 
 
 @dataclass(frozen=True)
 class Latest(Generic[T]):
     result: T | None  # None until the first has been worked out
     job: Job | None  # None if the result is current
+    poll_s: int = 1  # how often a page asks whether the job is done
 
 
 def latest_plan(as_of: date | None = None, months: int = 12, scenario: Scenario | None = None) -> Latest[Plan]:
@@ -53,9 +56,11 @@ def _latest(key: str, kind: type[T], as_of: date, name: str, title: str, **argum
     result = load(kind, row.value) if row else None
     if row and (row.key, row.revision) == (key, installation.revision):
         return Latest(result, None)
+    poll_s = CALM_POLL_S if row and timezone.now() - row.computed_at < AT_ONCE else 1
     if job := Job.objects.filter(key__startswith=f"{key}:", finished_at=None).first():
-        return Latest(result, job)
+        return Latest(result, job, poll_s)
     job_key = f"{key}:{installation.revision}"
     Job.objects.filter(key=job_key, finished_at__lt=timezone.now() - RETRY_AFTER).update(key=None)
     handler = f"planning.forecast.jobs.refresh_{name}"
-    return Latest(result, enqueue(handler, title=title, lock="plan", key=job_key, as_of=str(as_of), **arguments))
+    job = enqueue(handler, title=title, lock="plan", key=job_key, as_of=str(as_of), **arguments)
+    return Latest(result, job, poll_s)

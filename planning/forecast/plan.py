@@ -12,16 +12,16 @@ from planning.forecast.bridges import bridges
 from planning.forecast.calc.calendar import Span
 from planning.forecast.calc.paths import cases, per_month
 from planning.forecast.calc.projection import project
-from planning.forecast.calc.results import ClassPlan, FleetCase, FleetMonth, OfferPlan, Plan, PoolPlan
-from planning.forecast.calc.sizing import whole
+from planning.forecast.calc.results import ClassPlan, Plan, PoolPlan
+from planning.forecast.fleet import plan_fleet
 from planning.forecast.models import Scenario
 from planning.forecast.outlook import LENGTH_KINDS, Outlook
 from planning.forecast.planner import Planner, assumptions_of, pool_mix
-from planning.forecast.pool_plan import cost_of, plan_pool, position_of
+from planning.forecast.pool_plan import plan_pool, position_of
 from planning.forecast.wording import sentence
-from telemetry.fleet.models import Offer, Pool
+from telemetry.fleet.models import Pool
 
-__all__ = ["MAX_MONTHS", "current_plan", "order_by_at", "plan_fleet", "plan_key", "pool_mix"]
+__all__ = ["MAX_MONTHS", "current_plan", "order_by_at", "plan_key", "pool_mix"]
 
 MAX_MONTHS = 18
 
@@ -45,11 +45,6 @@ def order_by_at(pool: Pool, factors: Sequence[float], as_of: date | None = None,
     position = position_of(planner, pool, assumptions, months)
     per_s = position.load.rate.per_s or 0
     return [position.order_by(per_s * factor) if factor > 0 else None for factor in factors]
-
-
-def plan_fleet(plans: Mapping[Pool, PoolPlan], horizon: Span) -> list[OfferPlan]:
-    offers = dict.fromkeys(pool.offer for pool in plans if pool.offer)
-    return [_plan_offer(offer, {p: plan for p, plan in plans.items() if p.offer == offer}, horizon) for offer in offers]
 
 
 def _plan(as_of: date, months: int, scenario: Scenario | None) -> Plan:
@@ -99,26 +94,3 @@ def _plan_class(outlook: Outlook, horizon: Span) -> ClassPlan:
         high_peak_rate=last.get("high"),
         warnings=outlook.warnings,
     )
-
-
-def _plan_offer(offer: Offer, plans: Mapping[Pool, PoolPlan], horizon: Span) -> OfferPlan:
-    """Machines are bought whole, and the total rounds once."""
-
-    def nodes(replicas: list[int]) -> int:
-        return whole(
-            sum(count / pool.profile.replicas_per_machine for pool, count in zip(plans, replicas, strict=True))
-        )
-
-    def month(case: str, at: int, start: date) -> FleetMonth:
-        if not any(plan.is_sized for plan in plans.values()):
-            return FleetMonth(f"{start:%Y-%m}", None, None)
-        needed = nodes(
-            [getattr(p, case).months[at].replicas_needed if p.is_sized else p.replicas for p in plans.values()]
-        )
-        return FleetMonth(f"{start:%Y-%m}", needed, cost_of(offer, max(start, horizon.start), needed))
-
-    normal, high = (
-        FleetCase([month(case, at, start) for at, start in enumerate(horizon.months)]) for case in ("normal", "high")
-    )
-    unsized = [plan.name for plan in plans.values() if not plan.is_sized]
-    return OfferPlan(offer.name, nodes([plan.replicas for plan in plans.values()]), normal, high, unsized)

@@ -3,19 +3,22 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, timedelta
 from functools import cached_property
 
 import numpy as np
 
+from capacity.models import Installation
+from capacity.times import midnight
 from planning.forecast.calc import growth
 from planning.forecast.calc.calendar import Span
 from planning.forecast.calc.demand import Demand
 from planning.forecast.models import Assumption, Scenario, SupplyChange, TrainingGoal
 from planning.forecast.outlook import Outlook, outlook
-from planning.traffic import Mix, Traffic, hourly_shapes, traffic_of_each
+from planning.traffic import RECENT_DAYS, Mix, Traffic, hourly_shapes, traffic_of_each
 from telemetry.calc.histogram import Floats
 from telemetry.fleet.models import Offer, Pool, Workload
+from telemetry.traffic.summary import summarise_pools
 
 NO_WEIGHT = 1e-12  # the share of a class that brings its targets to a mix, and no demand
 
@@ -111,6 +114,13 @@ class Planner:
     @cached_property
     def goals(self) -> dict[int, TrainingGoal]:
         return {goal.workload_id: goal for goal in TrainingGoal.objects.all()}
+
+    @cached_property
+    def replicas_observed(self) -> dict[str, float | None]:
+        """The mean replicas of each autoscaled pool in the last 28 days."""
+        zone, autoscaled = Installation.current().zone, [pool for pool in self.pools if pool.max_replicas]
+        start, end = midnight(self.as_of - timedelta(days=RECENT_DAYS), zone), midnight(self.as_of, zone)
+        return {seen.name: seen.replicas_mean for seen in summarise_pools(autoscaled, start, end)}
 
     def replicas_by_day(self, pool: Pool, span: Span) -> Floats:
         """A delivery whose day has passed is not counted on, and a retirement is."""

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from capacity.display.units import day, plural, share
+from capacity.display.units import day, number, plural, share
 from planning.cost.prices import machine_month
 from planning.forecast.calc.calendar import Span
 from planning.forecast.calc.paths import cases, period_peaks
@@ -97,7 +97,17 @@ def plan_pool(planner: Planner, pool: Pool, assumptions: Sequence[Assumption], m
             for each in planner.supply[pool.pk]
         ],
         batch=position.load.batch,
+        replicas_mean=planner.replicas_observed.get(pool.name),
     )
+    if pool.max_replicas:
+        plan.assumptions.append(
+            "The pool is autoscaled, and its limit uses its most replicas. "
+            + (
+                "No replica hours were observed, so it is costed at the replicas that its peak needs."
+                if plan.replicas_mean is None
+                else f"It is costed on the {number(plan.replicas_mean)} that it ran on average, growing with demand."
+            )
+        )
     plan.warnings.extend(
         f"{plural(each.replicas, 'replica was', 'replicas were')} due on {day(each.on)}, and the plan does not count "
         "on that. Mark the delivery as arrived, or give it a new day."

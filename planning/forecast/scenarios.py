@@ -9,8 +9,8 @@ from capacity.models import Installation
 from capacity.stored import stored
 from planning.forecast.calc.calendar import Span
 from planning.forecast.calc.results import OfferPlan, PoolPlan
+from planning.forecast.fleet import plan_fleet
 from planning.forecast.models import Assumption, Scenario
-from planning.forecast.plan import plan_fleet
 from planning.forecast.planner import Planner, assumptions_of
 from planning.forecast.pool_plan import plan_pool
 from planning.forecast.wording import sentence

@@ -12,8 +12,10 @@ from planning.forecast.models import Exclusion
 from planning.forecast.plan import current_plan, order_by_at
 from planning.forecast.present import pool_answer
 from planning.forecast.supply import add_supply, cancel_supply, complete
-from telemetry.fleet.models import Pool, Workload
+from telemetry.calc.signals import State
+from telemetry.fleet.models import Pool, Source, Workload
 from telemetry.prometheus.models import Served
+from telemetry.traffic.readings import replace_readings
 from tests.forecast.fleet import TODAY, assume, history, peaks, pool, stated
 from tests.support.product import apply, loadline
 
@@ -244,3 +246,16 @@ def test_two_classes_on_the_same_series_count_once_with_a_warning():
     served("twin", "chat", 100, repeated=100)
     assert pool().high.months[0].replicas_needed == 10 + 9
     assert "counted once" in " ".join(pool().warnings)
+
+
+def test_an_autoscaled_pool_has_the_limit_of_its_most_replicas_and_the_cost_of_its_hours():
+    apply(
+        "sources: [{name: prod, url: 'http://127.0.0.1:9090', archived: true}]\npools: [{name: chat, max_replicas: 32}]"
+    )
+    stated(250)
+    start_s = midnight_s(TODAY, UTC) - 86400
+    states = [State(start_s, 3600, {"replicas": 4}, {}), State(start_s + 3600, 3600, {"replicas": 20}, {})]
+    replace_readings(Pool.named("chat"), Source.named("prod"), start_s, start_s + 7200, states)
+    plan = current_plan(TODAY, 1)
+    assert plan.pools[0].limit_rate == 640
+    assert plan.fleet[0].normal.months[0].monthly_cost == Decimal("60268.80")  # 12 replicas are a machine and a half

@@ -106,6 +106,7 @@ class PoolPlan:
     releases: list[Release] = field(default_factory=list)
     bridges: list[str] = field(default_factory=list)
     batch: list[BatchPlan] = field(default_factory=list)
+    replicas_mean: float | None = None  # of an autoscaled pool, as observed in the last 28 days
 
     @property
     def is_sized(self) -> bool:
