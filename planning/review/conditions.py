@@ -7,8 +7,9 @@ from datetime import date, timedelta
 from django.urls import reverse
 
 from capacity.accounts.models import User
-from capacity.display.units import plural
+from capacity.display.units import count, plural
 from capacity.models import Installation
+from capacity.times import midnight
 from planning.forecast.plan import current_plan
 from planning.forecast.present import pool_answer
 from planning.forecast.record import outside_band
@@ -16,8 +17,9 @@ from planning.review.metrics import METRICS, label_of, subject_of
 from planning.review.models import TriggerRule
 from telemetry.fleet.models import Pool, Source, Workload
 from telemetry.prometheus.status import source_statuses
+from telemetry.traffic.summary import summarise_classes
 
-LEAST_NOTICE_DAYS = 14
+LEAST_NOTICE_DAYS, ERROR_BUDGET_DAYS = 14, 30
 STALE_SOURCE = timedelta(hours=6)  # a shorter gap may only be a sync catching up after a restart
 
 
@@ -57,6 +59,21 @@ def _outside_band(today: date) -> Iterator[Finding]:
     for breach in outside_band(today):
         workload = workloads[breach.class_]
         yield Finding(f"{workload.pk}:{breach.side}", breach.text, workload.get_absolute_url())
+
+
+def _error_budgets(today: date) -> Iterator[Finding]:
+    zone, workloads = Installation.current().zone, list(Workload.active().prefetch_related("target_sets"))
+    start, end = midnight(today - timedelta(days=ERROR_BUDGET_DAYS), zone), midnight(today, zone)
+    for workload, summary in zip(workloads, summarise_classes(workloads, start, end, zone, exact=False), strict=True):
+        budget = summary.error_budget
+        if budget and budget.spent > budget.allowed:
+            text = (
+                f"{workload} has spent its error budget: {count(budget.spent)} failed or were rejected in "
+                f"{ERROR_BUDGET_DAYS} days, and its target allows {count(budget.allowed)}."
+            )
+            yield Finding(str(workload.pk), text, workload.get_absolute_url())
+        elif budget is None and workload.targets_on(today).max_error_share is not None:
+            yield Finding(str(workload.pk))
 
 
 def _orders_near(today: date) -> Iterator[Finding]:
@@ -103,6 +120,13 @@ BUILT_IN = [
         "A class is above its issued high case on 3 days of 7, or below its low case on 5",
         "service",
         _outside_band,
+    ),
+    Trigger(
+        "errors",
+        "Error budget spent",
+        f"Over {ERROR_BUDGET_DAYS} days, more work failed or was rejected than a class's target allows",
+        "service",
+        _error_budgets,
     ),
     Trigger(
         "order",

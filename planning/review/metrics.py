@@ -17,14 +17,16 @@ from planning.review.calc.outcomes import Load, Measured
 from planning.traffic import traffic_of
 from telemetry.calc import service_units
 from telemetry.calc.percentiles import describe
-from telemetry.calc.signals import SIGNALS, State, mean_of
+from telemetry.calc.signals import SIGNALS
+from telemetry.calc.states import Average, average
 from telemetry.calc.targets import METRICS as LATENCIES
 from telemetry.calc.targets import Targets
-from telemetry.calc.windows import Tally, add
+from telemetry.calc.windows import DAY_S, HOUR_S, Tally, add
 from telemetry.fleet.models import Pool, Workload
 from telemetry.prometheus.drift import PoolState, fleet_state
-from telemetry.traffic import read
-from telemetry.traffic.summary import ClassSummary, summarise_class
+from telemetry.traffic import read, readings
+from telemetry.traffic.results import ClassSummary
+from telemetry.traffic.summary import summarise_class
 
 MANUAL = "manual"
 
@@ -105,9 +107,8 @@ def _in_target_share(tally: Tally, targets: Targets) -> float | None:
 
 
 def _deadline(workload: Workload, first: date, end: date) -> Measured:
-    """The share of days on which a batch class's volume was done in time. The chart shows it for the whole range."""
-    value = next((t.value for t in _summary(workload, first, end).targets if t.metric == "deadline"), None)
-    return Measured(value, dict.fromkeys(_days(workload, first, end), value))
+    daily = {each.day: float(each.met) for each in _summary(workload, first, end).batch_days if each.met is not None}
+    return Measured(sum(daily.values()) / len(daily) if daily else None, {**daily})
 
 
 def _counted(value: Callable[[Tally], float | None], workload: Workload, first: date, end: date) -> Measured:
@@ -122,11 +123,13 @@ def _request_rate(tally: Tally) -> float | None:
 
 def _signal(name: str, pool: Pool, first: date, end: date) -> Measured:
     zone = Installation.current().zone
-    states = [s for s in read.states(pool, midnight_s(first, zone), midnight_s(end, zone)) if name in s.values]
-    days: dict[date, list[State]] = defaultdict(list)
-    for state in states:
-        days[day_at(state.start_s, zone)].append(state)
-    return Measured(mean_of(states, name), {day: mean_of(each, name) for day, each in days.items()})
+    span = midnight_s(first, zone), midnight_s(end, zone)
+    days: dict[date, list[Average]] = defaultdict(list)
+    for hour in readings.averages(pool, span, HOUR_S):
+        if name in hour.values:
+            days[day_at(hour.start_s, zone)].append(hour)
+    daily = {day: average(hours, hours[0].start_s, DAY_S).values[name] for day, hours in days.items()}
+    return Measured(readings.average_of_each([pool], span)[pool.pk].values.get(name), {**daily})
 
 
 def _fleet(count: Callable[[PoolState], int], pool: Pool, first: date, end: date) -> Measured:

@@ -27,7 +27,7 @@ TEMPLATE, FONT_FOLDER = Path(__file__).with_name("report.typ"), Path(__file__).w
 SCRIPTS = ("Arabic", "Hebrew", "Devanagari", "Bengali", "Tamil", "Thai")
 FONTS = ["Inter", *(f"Noto Sans {script}" for script in SCRIPTS), "WenQuanYi Micro Hei"]  # then the machine's own
 # An executive reads it, so it does not grow with the fleet. Tables put their worst rows first.
-MOST_ROWS, MOST_DECISIONS, FRONT_DECISIONS, MOST_CHARTS, MOST_LINES = 8, 12, 5, 4, 5
+MOST_ROWS, FRONT_DECISIONS, MOST_CHARTS, MOST_LINES = 12, 5, 4, 5
 FULL_WIDTH, HALF_WIDTH = 740, 360  # of a chart, so that its text is the same size in both
 UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 
@@ -80,11 +80,11 @@ def _report(document: Document, review: Review) -> dict[str, Any]:
 
 
 def _chapter(chapter: Chapter) -> dict[str, Any]:
-    part, most_rows = chapter.part, MOST_DECISIONS if chapter.key == "decisions" else MOST_ROWS
+    part = chapter.part
     return {
         "title": chapter.title,
         "sign_off": _sign_off(part)["text"] if part else "",
-        "sections": [_section(section, most_rows) for section in chapter.sections],
+        "sections": [_section(section) for section in chapter.sections],
         "notes": [{"by": f"{note.by}, {_day(note.at)}", "text": note.text} for note in part.notes] if part else [],
     }
 
@@ -97,13 +97,13 @@ def _sign_off(part: ReviewPart) -> dict[str, Any]:
     return {"topic": TOPICS[part.topic], "text": text, "is_signed": bool(part.signed_at)}
 
 
-def _section(section: Section, most_rows: int) -> dict[str, Any]:
+def _section(section: Section) -> dict[str, Any]:
     charts = _charts(section)[:MOST_CHARTS]
     is_list = not (section.answer or section.blocks)  # of what is missing, which is never cut short
     return {
         **plain(replace(section, blocks=[])),
         "charts": [_chart(chart, HALF_WIDTH if len(charts) > 1 else FULL_WIDTH) for chart in charts],
-        "tables": [_table(block, most_rows) for block in section.blocks if isinstance(block, Table)],
+        "tables": [_table(block) for block in section.blocks if isinstance(block, Table)],
         "warnings": section.warnings if is_list else _first(section.warnings),
         "method": _first(section.method),
     }
@@ -117,9 +117,10 @@ def _chart(chart: Chart, width: int) -> dict[str, str]:
     return {"title": chart.title, "note": chart.note, "svg": as_svg(chart, ", ".join(FONTS), width)}
 
 
-def _table(table: Table, most_rows: int) -> dict[str, Any]:
-    rows, left_out = table.rows[:most_rows], len(table.rows) - most_rows
-    more = f"{_more(left_out)} " if left_out > 0 else ""
+def _table(table: Table, most_rows: int = MOST_ROWS) -> dict[str, Any]:
+    rows = table.rows[:most_rows]
+    left_out = len(table.rows) - len(rows)
+    more = f"{_more(left_out)} " if left_out else ""
     columns = [
         {"label": column.label, "is_numeric": column.is_numeric, "weight": _weight(column, [r[at] for r in rows])}
         for at, column in enumerate(table.columns)

@@ -12,7 +12,8 @@ from planning.forecast.record import issue_forecasts, month_scores
 from planning.performance.profiles import StaleBenchmark, stale_benchmarks
 from telemetry.prometheus.drift import FleetState, fleet_state
 from telemetry.prometheus.status import SourceStatuses, source_statuses
-from telemetry.traffic.summary import Summary, summarise
+from telemetry.traffic.results import Summary
+from telemetry.traffic.summary import summarise
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ STILL_FAULTY = timedelta(days=2)
 
 def proposals_of(evidence: Evidence, under_way: Collection[str], deferred: Mapping[str, str]) -> list[ReviewProposal]:
     """Leaves out what an action is already working on. Capacity on order is in the plan, so a new order stands."""
-    found = [*_missed_targets(evidence), *_capacity(evidence), *_upkeep(evidence)]
+    found = [*_missed_targets(evidence), *_capacity(evidence), *_quality(evidence), *_upkeep(evidence)]
     proposals = [
         _with_margin(replace(each, deferred_in=deferred.get(each.key, "")), evidence.plan)
         for each in found
@@ -42,7 +42,8 @@ def _with_margin(proposal: ReviewProposal, plan: Plan) -> ReviewProposal:
 
 def _missed_targets(evidence: Evidence) -> Iterator[ReviewProposal]:
     for summary in evidence.summary.classes:
-        if (missed := next((target for target in summary.targets if target.met is False), None)) is None:
+        speed = (target for target in summary.targets if target.met is False and target.metric != "quality")
+        if (missed := next(speed, None)) is None:
             continue
         metric, goal = _goal_of(missed)
         value = show(missed.value, "duration" if missed.metric in LATENCIES else "share")
@@ -70,6 +71,21 @@ def _goal_of(missed: TargetResult) -> tuple[str, float]:
     target = targets.latency[0]
     metric = f"{target.metric}_{target.statistic}"
     return (metric, target.limit_s) if metric in METRICS else ("in_target_share", target.quantile or 1)
+
+
+def _quality(evidence: Evidence) -> Iterator[ReviewProposal]:
+    for summary in evidence.summary.classes:
+        if below := [each.reason for each in summary.quality if each.verdict == "below"]:
+            yield ReviewProposal(
+                key=f"quality:{summary.name}",
+                topic="service",
+                remedy="follow-up",
+                title=f"Serve {summary.name} from a release that meets its quality floor",
+                reason=" ".join(below),
+                metric_name="Releases below the floor",
+                goal=0,
+                class_=summary.name,
+            )
 
 
 def _upkeep(evidence: Evidence) -> Iterator[ReviewProposal]:

@@ -15,13 +15,14 @@ from planning.review.present import signed_share
 from telemetry.fleet.models import Workload
 from telemetry.models import DailyDemand
 from telemetry.traffic.present import percentile, verdict
-from telemetry.traffic.summary import ClassSummary
+from telemetry.traffic.results import ClassSummary
 
 MOST_SERIES = 5
+STANDINGS: dict[str, Tone] = {"below": "bad", "unevaluated": "warn", "above": "good"}  # worst first
 
 
 def service_sections(evidence: Evidence) -> list[Section]:
-    return [_work(evidence), _growth(evidence)]
+    return [_work(evidence), _quality(evidence.summary.classes), _growth(evidence)]
 
 
 def service_answer(classes: Sequence[ClassSummary]) -> tuple[str, Tone]:
@@ -73,7 +74,7 @@ def _work(evidence: Evidence) -> Section:
         "A service unit is one piece of work that completed inside every latency target of its class.",
         "Totals are over the classes that count requests, and that have data. A dash is unknown, not zero.",
     ]
-    warnings = grouped((each.name, text) for each in seen for text in each.warnings)
+    warnings = grouped((each.name, text) for each in seen for text in each.warnings if text not in each.notes)
     return Section("Demand and targets", *service_answer(classes), figures if seen else [], blocks, warnings, method)
 
 
@@ -84,6 +85,7 @@ def _classes_table(classes: Sequence[ClassSummary]) -> Table:
             Cell(each.name, url=urls[each.name], note=_observed(each)),
             Cell(shown.value, tone=shown.tone, note=", ".join(t.target for t in each.targets if t.met is False)),
             *(each.arrived, each.completed, each.in_target_share, total([each.failed, each.rejected])),
+            each.error_budget and each.error_budget.used_share,
             *(percentile(each.latency[metric], "p95") for metric in ("queue", "ttft")),
         ]
         for each in classes
@@ -91,7 +93,12 @@ def _classes_table(classes: Sequence[ClassSummary]) -> Table:
     ]
     columns = [
         *("Class", "Targets", ("Arrived", "compact"), ("Completed", "compact"), ("In target", "share")),
-        *(("Failed or rejected", "compact"), ("Queue p95", "duration"), ("First token p95", "duration")),
+        *(
+            ("Failed or rejected", "compact"),
+            ("Error budget used", "share"),
+            ("Queue p95", "duration"),
+            ("First token p95", "duration"),
+        ),
     ]
     return table("Classes", columns, rows, empty="There are no classes yet.")
 
@@ -131,6 +138,29 @@ def _in_target_chart(evidence: Evidence, classes: Sequence[ClassSummary], colour
         series.append(Series(each.name, [day.isoformat() for day in days], outside, colour=colour))
     note = f"The {MOST_SERIES} classes with the most." if len(judged) > MOST_SERIES else ""
     return Chart("Work that was late or failed", series, y_kind="share", note=note)
+
+
+def _quality(classes: Sequence[ClassSummary]) -> Section:
+    judged = [(each.name, standing) for each in classes for standing in each.quality if standing.verdict in STANDINGS]
+    if not judged:
+        return Section("Quality per release", "Quality is not checked: no class that was served has a floor.", "quiet")
+    judged.sort(key=lambda pair: list(STANDINGS).index(pair[1].verdict))
+    worst = judged[0][1].verdict
+    names = some(list(dict.fromkeys(name for name, standing in judged if standing.verdict == worst)))
+    answer = {
+        "below": f"A release below its quality floor served {names}.",
+        "unevaluated": f"A release with no quality result served {names}.",
+        "above": "Every release that was checked is above its quality floor.",
+    }[worst]
+    rows = [
+        [
+            *(name, each.profile, each.floor, each.score),
+            Cell(each.verdict, tone=STANDINGS[each.verdict], note="within noise" if each.is_close else ""),
+        ]
+        for name, each in judged
+    ]
+    releases = table("Releases", ["Class", "Release", "Floor", ("Score", "number"), "Verdict"], rows)
+    return Section("Quality per release", answer, STANDINGS[worst], blocks=[releases])
 
 
 def _growth(evidence: Evidence) -> Section:
