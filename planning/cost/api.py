@@ -1,17 +1,149 @@
+from dataclasses import dataclass
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from capacity.errors import InputError
 from capacity.results import plain
-from capacity.web.api import named_or_404, returns
+from capacity.web.api import ERROR, named_or_404, returns
 from capacity.web.pages import valid
+from planning.cost import entries
+from planning.cost.budget import Budget, budget
+from planning.cost.commitment import Commitments, commitments
 from planning.cost.compare import Comparison, compare
-from planning.cost.forms import CompareForm
-from telemetry.fleet.models import Workload
+from planning.cost.forms import AsOfForm, BudgetQuery, CompareForm, DaysForm, SearchForm
+from planning.cost.offer_cost import OfferCost, offer_cost
+from planning.cost.placement import Placement, placement
+from planning.cost.reconcile import Reconciliation, reconciliation
+from planning.cost.spend import Spend, spend
+from planning.cost.target_prices import TargetPrices, target_prices
+from planning.cost.triggers import GpuTrigger, gpu_triggers
+from telemetry.billing.price_list import list_prices
+from telemetry.fleet.models import Offer, Workload
+from telemetry.readers.billing.records import ListPrice
+
+
+@dataclass(frozen=True)
+class GpuTriggers:
+    triggers: list[GpuTrigger]
+
+
+@dataclass(frozen=True)
+class ListPrices:
+    prices: list[ListPrice]
 
 
 class CompareView(APIView):
     @returns(Comparison, CompareForm)
     def get(self, request: Request, name: str) -> Response:
         """Every GPU, CPU and API option for a class, and their breakevens."""
-        return Response(plain(compare(named_or_404(Workload, name), valid(CompareForm(request.query_params))["rate"])))
+        return Response(plain(compare(named_or_404(Workload, name), **valid(CompareForm(request.query_params)))))
+
+
+class OfferCostView(APIView):
+    @returns(OfferCost, AsOfForm)
+    def get(self, request: Request, name: str) -> Response:
+        """An offer's full cost, line by line."""
+        return Response(plain(offer_cost(named_or_404(Offer, name), valid(AsOfForm(request.query_params))["as_of"])))
+
+
+class SpendView(APIView):
+    @returns(Spend, DaysForm)
+    def get(self, request: Request) -> Response:
+        """Where the money went: by pool and what it bought, and by class, owner and tenant."""
+        asked = valid(DaysForm(request.query_params))
+        return Response(plain(spend(asked["from"], asked["to"])))
+
+
+class TargetPricesView(APIView):
+    @returns(TargetPrices, AsOfForm)
+    def get(self, request: Request) -> Response:
+        """What tighter or looser latency targets would cost each pool."""
+        return Response(plain(target_prices(**valid(AsOfForm(request.query_params)))))
+
+
+class CommitmentsView(APIView):
+    @returns(Commitments, AsOfForm)
+    def get(self, request: Request) -> Response:
+        """How many devices to own or commit to, for each GPU type and region."""
+        return Response(plain(commitments(**valid(AsOfForm(request.query_params)))))
+
+
+class PlacementView(APIView):
+    @returns(Placement, AsOfForm)
+    def get(self, request: Request) -> Response:
+        """Where each class could run, ranked."""
+        return Response(plain(placement(**valid(AsOfForm(request.query_params)))))
+
+
+class TriggersView(APIView):
+    @returns(GpuTriggers, AsOfForm)
+    def get(self, request: Request) -> Response:
+        """When each class on CPU should move to GPU."""
+        return Response(plain(GpuTriggers(gpu_triggers(**valid(AsOfForm(request.query_params))))))
+
+
+class BudgetView(APIView):
+    @returns(Budget, BudgetQuery)
+    def get(self, request: Request) -> Response:
+        """The budget against actual and forecast spend, by month."""
+        return Response(plain(budget(**valid(BudgetQuery(request.query_params)))))
+
+
+class InvoicesView(APIView):
+    @returns(Reconciliation)
+    def get(self, request: Request) -> Response:
+        """Modelled against billed cost, for each month that has an invoice."""
+        return Response(plain(reconciliation()))
+
+
+class ListPricesView(APIView):
+    @returns(ListPrices, SearchForm)
+    def get(self, request: Request) -> Response:
+        """The starter and imported list prices."""
+        return Response(plain(ListPrices(list(list_prices(**valid(SearchForm(request.query_params))).values()))))
+
+
+class EntriesView(APIView):
+    key = ""
+
+    @extend_schema(responses={200: OpenApiTypes.OBJECT})
+    def get(self, request: Request) -> Response:
+        """All of them, under `results`."""
+        kind = entries.KINDS[self.key]
+        return Response({"results": [_described(kind, entry) for entry in kind.model.objects.order_by("pk")]})
+
+    @extend_schema(request=OpenApiTypes.OBJECT, responses={201: OpenApiTypes.OBJECT, 400: ERROR})
+    def post(self, request: Request) -> Response:
+        """Adds one. It takes the keys that the list shows."""
+        kind = entries.KINDS[self.key]
+        form = kind.form(_form_data(kind, request.data))
+        valid(form)
+        return Response(_described(kind, entries.save(form)), status=201)
+
+
+class EntryView(APIView):
+    key = ""
+
+    @extend_schema(responses={204: None, 404: ERROR})
+    def delete(self, request: Request, pk: int) -> Response:
+        """Removes one."""
+        entries.remove(get_object_or_404(entries.KINDS[self.key].model, pk=pk))
+        return Response(status=204)
+
+
+def _described(kind: entries.EntryKind, entry: Any) -> dict[str, Any]:
+    return {"id": entry.pk, **plain(kind.values(entry))}
+
+
+def _form_data(kind: entries.EntryKind, sent: Any) -> dict[str, Any]:
+    """Text, as a browser would send it, with the defaults of what is left out."""
+    if not isinstance(sent, dict):
+        raise InputError("Send a JSON object.")
+    given = {name: value if name == "classes" else str(value) for name, value in sent.items() if value is not None}
+    return {name: field.initial for name, field in kind.form().fields.items()} | given

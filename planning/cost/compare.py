@@ -1,22 +1,28 @@
 """GPU against CPU against API, at the same targets, in whole machines, reserve included."""
 
-import math
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from decimal import Decimal
 from itertools import permutations
 
+from capacity.display.units import count, listed, number, plural
 from capacity.errors import InputError
 from capacity.models import Installation
-from planning.cost import prices
-from planning.cost.calc.breakeven import Machines, Metered, breakeven
-from planning.performance.calc.curves import curves_of
-from planning.performance.rates import replica_rate
-from planning.traffic import Mix, Traffic, traffic_of
-from telemetry.fleet.models import Offer, Profile, Workload
-from telemetry.models import StoredPoint
+from capacity.stored import stored
+from planning.cost.calc.breakeven import CostCurve, Machines, breakeven
+from planning.cost.calc.flips import Flip, flips
+from planning.cost.calc.money import cents
+from planning.cost.calc.ways import Load
+from planning.cost.market import Choice, Choices, Market
+from planning.cost.needs import Need, needs_of
+from planning.cost.outlook import MeanOutlook, mean_outlook
+from planning.cost.ownership import Ownership, ownership
+from telemetry.fleet.models import Workload
 
 MAX_RATE = 1e9
+MAX_RESERVE = 10_000
+MARKED_MONTH = 12
 
 
 @dataclass(frozen=True)
@@ -32,14 +38,23 @@ class Option:
     monthly_cost: Decimal | None = None
     basis: str | None = None
     verified: bool = True
-    curve: Machines | Metered | None = None  # its cost at any mean rate
+    curve: CostCurve | None = None  # its cost at any mean rate
+    label: str = ""  # the offer, and the profile where that is needed to tell
+    pricing: str = ""  # see Offer.pricing_on
+    lines: dict[str, Decimal] = field(default_factory=dict)  # of one machine for a month
 
 
 @dataclass(frozen=True)
 class Breakeven:
     below: str
     above: str
-    rate: float
+    rate: float  # the mean
+    below_profile: str | None = None
+    above_profile: str | None = None
+    sessions: float | None = None  # requests in progress at that mean rate
+    peak_sessions: float | None = None
+    normal_on: date | None = None  # when the forecast reaches it; the as-of day if demand already has
+    high_on: date | None = None
 
 
 @dataclass(frozen=True)
@@ -52,110 +67,132 @@ class Comparison:
     breakevens: list[Breakeven]
     assumptions: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    forecast_month: date | None = None
+    forecast_rates: dict[str, float] = field(default_factory=dict)  # the mean in that month, by case
+    ownership: Ownership | None = None
+    flips: list[Flip] = field(default_factory=list)
 
 
-def compare(workload: Workload, rate: float | None = None, as_of: date | None = None) -> Comparison:
-    """`rate` replaces the class's demand by a constant one with the same lengths."""
+def compare(
+    workload: Workload, rate: float | None = None, as_of: date | None = None, *, reserve: int = 1, model: str = ""
+) -> Comparison:
+    """`rate` replaces the class's demand by a constant one with the same lengths. `reserve` is in machines."""
     if rate is not None and not 0 < rate <= MAX_RATE:
         raise InputError(f"rate: {rate} is not above 0 and at most {MAX_RATE:,.0f} requests a second.")
-    installation = Installation.current()
-    day = as_of or installation.today()
-    traffic = traffic_of(workload, as_of or day + timedelta(days=1))
-    mean, peak = (rate, rate) if rate else (traffic.mean_per_s, traffic.peak_per_s)
-    peak_to_mean = peak / mean if peak and mean else 1
+    if not 0 <= reserve <= MAX_RESERVE:
+        raise InputError(f"reserve: {reserve} is not between 0 and {MAX_RESERVE:,} machines.")
+    day = as_of or Installation.current().today()
+    data_before = as_of or day + timedelta(days=1)
 
-    models = {pool.profile.model for pool in workload.pool.all()} or {profile.model for profile in Profile.active()}
-    profiles = list(Profile.active().filter(model__in=models).select_related("hardware"))
-    offers = list(Offer.active().select_related("hardware").prefetch_related("prices"))
-    assumptions = [
-        "Each option keeps one machine in reserve, and a month is 730 hours.",
-        *([] if rate else traffic.assumptions),
-    ]
-    options = []
-    for profile in profiles:
-        found, notes = _machine_options(
-            profile, [o for o in offers if o.hardware == profile.hardware], traffic, day, mean, peak_to_mean
-        )
-        options += found
-        assumptions += [note for note in notes if note not in assumptions]
-    lengths = _lengths(traffic, profiles)
-    options += [
-        _api_option(offer, day, mean, lengths) for offer in offers if offer.kind == "api" and offer.model in models
-    ]
+    def compute() -> Comparison:
+        need = needs_of([workload], data_before)[0]
+        if rate:
+            need = replace(need, mean_per_s=rate, peak_to_mean=1, assumptions=[])
+        outlook = MeanOutlook(day) if rate else mean_outlook(workload, day)
+        return _compare(Market(day), need, outlook, reserve, model)
 
-    priced = [(option.offer, option.curve) for option in options if option.curve]
-    crossings = [
-        Breakeven(a, b, at) for (a, below), (b, above) in permutations(priced, 2) if (at := breakeven(below, above))
-    ]
-    warnings = [] if mean is not None else [f"{workload} has no demand yet. Import some, or state a rate."]
-    if not options:
-        warnings.append(
-            "There is nothing to compare. Add offers for the hardware of this model's profiles, or for its API."
-        )
-    if not workload.pool.exists() and len(models) > 1:
-        warnings.append(f"{workload} has no pool, so its model is unknown and every model is compared.")
-    crossings.sort(key=lambda crossing: crossing.rate)
-    return Comparison(workload.name, installation.currency, mean, peak, options, crossings, assumptions, warnings)
+    if (rate, reserve, model) != (None, 1, ""):
+        return compute()
+    return stored(f"compare:{workload.pk}:{day}:{data_before}", Comparison, compute)
 
 
-def _machine_options(
-    profile: Profile, offers: list[Offer], traffic: Traffic, day: date, mean: float | None, peak_to_mean: float
-) -> tuple[list[Option], list[str]]:
-    held = replica_rate(profile, Mix([(traffic, 1)]))
-    if not held.per_s:
-        feasible = None if held.per_s is None else False
-        return [
-            Option(o.name, profile.name, o.kind, feasible, held.reason, held.per_s, basis=held.basis) for o in offers
-        ], []
-    options, per_machine = [], profile.replicas_per_machine
-    for offer in offers:
-        curve = Machines(prices.per_machine_month(offer, day), held.per_s * per_machine / peak_to_mean)
-        replicas = None if mean is None else math.ceil(mean * peak_to_mean / held.per_s - 1e-9) + math.ceil(per_machine)
-        nodes, cost = (None, None) if mean is None else (curve.count(mean), curve.cost(mean))
-        options.append(
-            Option(
-                offer.name,
-                profile.name,
-                offer.kind,
-                True,
-                None,
-                held.per_s,
-                replicas,
-                nodes,
-                cost,
-                held.basis,
-                curve=curve,
-            )
-        )
-    return options, held.assumptions
-
-
-def _lengths(traffic: Traffic, profiles: list[Profile]) -> tuple[float, float] | None:
-    """The class's, or else those of its load test."""
-    if traffic.input_tokens is not None and traffic.output_tokens is not None:
-        return traffic.input_tokens, traffic.output_tokens
-    in_use = {pool.profile for pool in traffic.workload.pool.all()}
-    for profile in sorted(profiles, key=lambda profile: profile not in in_use):
-        for curve in sorted(
-            curves_of(StoredPoint.of(profile), traffic.targets), key=lambda c: (c.is_closed_loop, -len(c.points))
-        ):
-            if curve.input_tokens is not None and curve.output_tokens is not None:
-                return curve.input_tokens, curve.output_tokens
-    return None
-
-
-def _api_option(offer: Offer, day: date, mean: float | None, lengths: tuple[float, float] | None) -> Option:
-    if lengths is None:
-        return Option(offer.name, None, "api", None, "Request lengths are unknown. State the class's typical tokens.")
-    curve = Metered(prices.terms_of(offer, day).per_request(*lengths))
-    reason = "Unverified: there is no evidence of this API's latency."
-    return Option(
-        offer.name,
-        None,
-        "api",
-        True,
-        reason,
-        monthly_cost=None if mean is None else curve.cost(mean),
-        verified=False,
-        curve=curve,
+def _compare(market: Market, need: Need, outlook: MeanOutlook, reserve: int, model: str) -> Comparison:
+    choices = market.choices(need, model)
+    load = need.load(choices.lengths, reserve)
+    options = [option_of(choice, need, load, market.day) for choice in choices.each]
+    usable = [choice for choice, option in zip(choices.each, options, strict=True) if option.curve]
+    marked = min(MARKED_MONTH, len(outlook.months)) - 1
+    return Comparison(
+        class_=need.workload.name,
+        currency=Installation.current().currency,
+        rate=need.mean_per_s,
+        peak_rate=need.peak_per_s,
+        options=options,
+        breakevens=_breakevens(options, need, choices.request_s, outlook),
+        assumptions=_assumptions(market, need, choices, reserve),
+        warnings=_warnings(need, choices, options, outlook),
+        forecast_month=outlook.months[marked] if outlook.months else None,
+        forecast_rates={case: means[marked] for case, means in outlook.means_per_s.items() if case != "low"},
+        ownership=ownership(usable, load, outlook, market.day) if need.mean_per_s else None,
+        flips=flips([choice.way for choice in usable if choice.way], load),
     )
+
+
+def option_of(choice: Choice, need: Need, load: Load, day: date) -> Option:
+    offer, verdict, way = choice.offer, choice.verdict, choice.way
+    option = Option(
+        offer=offer.name,
+        profile=choice.profile.name if choice.profile else None,
+        kind=offer.kind,
+        feasible=verdict.feasible,
+        reason=f"Unverified: {listed(verdict.doubts)}." if verdict.doubts else verdict.reason,
+        replica_rate=verdict.rate.per_s if verdict.rate else None,
+        basis=verdict.rate.basis if verdict.rate else None,
+        verified=not verdict.doubts,
+        label=way.name if way else offer.name,
+        pricing=offer.pricing_on(day),
+    )
+    if way is None:
+        return option
+    if offer.idle_hours and (need.hours is None or need.hours[offer.busy_hours].any()):
+        return replace(option, feasible=False, reason=f"The machines of {offer} are free only {offer.idle_hours}.")
+    curve = way.curve(load)
+    option = replace(option, curve=curve, lines={name: cents(amount) for name, amount in way.terms.lines().items()})
+    if need.mean_per_s is None:
+        return option
+    nodes = curve.count(need.mean_per_s) if isinstance(curve, Machines) else None
+    option = replace(option, replicas=way.replicas(load), nodes=nodes)
+    if nodes and need.mean_per_s > curve.most_per_s:
+        reason = f"{offer} would need {plural(nodes, 'machine')}, and has {count(offer.machines or 0)}."
+        return replace(option, feasible=False, reason=reason)
+    return replace(option, monthly_cost=curve.cost(need.mean_per_s))
+
+
+def _breakevens(
+    options: Sequence[Option], need: Need, request_s: float | None, outlook: MeanOutlook
+) -> list[Breakeven]:
+    found = []
+    for below, above in permutations(options, 2):
+        if below.curve and above.curve and (rate := breakeven(below.curve, above.curve)):
+            sessions = (rate * request_s, rate * request_s * need.peak_to_mean) if request_s else (None, None)
+            normal_on, high_on = (outlook.reaches(case, rate, need.mean_per_s or 0) for case in ("normal", "high"))
+            profiles = below.profile, above.profile
+            found.append(Breakeven(below.offer, above.offer, rate, *profiles, *sessions, normal_on, high_on))
+    return sorted(found, key=lambda crossing: crossing.rate)
+
+
+def _assumptions(market: Market, need: Need, choices: Choices, reserve: int) -> list[str]:
+    notes = [
+        f"Each option keeps {plural(reserve, 'machine')} in reserve, and a month is 730 hours.",
+        f"Machines are sized on {number(need.peak_to_mean)} times the mean rate, and APIs are billed on the mean.",
+        *need.assumptions,
+    ]
+    if choices.lengths:
+        source = "" if need.traffic.input_tokens is not None else ", as in the load test"
+        notes.append(
+            "Requests have {} tokens in and {} out{}, now and later.".format(*map(count, choices.lengths), source)
+        )
+    if choices.request_s:
+        source = "as observed" if need.request_s else "as in the load test"
+        notes.append(f"A session is a request in progress. One lasts {number(choices.request_s)} s, {source}.")
+    for choice in (choice for choice in choices.each if choice.way):
+        notes += choice.verdict.rate.assumptions if choice.verdict.rate else []
+        if choice.offer.pk in market.gpu_watts:
+            notes.append(f"The power of {choice.offer} is what its GPUs drew in the last 28 days, plus its host's.")
+    return list(dict.fromkeys(notes))
+
+
+def _warnings(need: Need, choices: Choices, options: Sequence[Option], outlook: MeanOutlook) -> list[str]:
+    warnings = [*choices.warnings, *(option.reason or "" for option in options if option.feasible is None)]
+    if need.mean_per_s is None:
+        warnings.append(f"{need.workload} has no demand yet. Import some, or state a rate.")
+    if not options:
+        warnings.append("There is nothing to compare. Add offers for this model's API, or for its profiles' hardware.")
+    if free := [option.offer for option in options if option.curve and not option.curve.slope + option.curve.floor]:
+        warnings.append(f"No cost is stated for {listed(free)}.")
+    if spot := [option.offer for option in options if option.curve and option.pricing == "spot"]:
+        warnings.append(f"The provider can take back all the machines of {listed(spot)} at once, reserve included.")
+    if outlook.provisional:
+        warnings.append("The forecast is provisional, so dates more than three months ahead are mostly assumption.")
+    warnings += [text for verdict in choices.profiles.values() if verdict.rate for text in verdict.rate.warnings]
+    return list(dict.fromkeys(filter(None, warnings)))

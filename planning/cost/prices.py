@@ -7,7 +7,7 @@ from decimal import Decimal
 from capacity.errors import InputError
 from capacity.models import Installation
 from planning.cost.calc.full_cost import Terms
-from planning.cost.calc.money import MONTH_HOURS, ZERO, cents, exact
+from planning.cost.calc.money import MONTH_HOURS, ZERO, cents, exact, total
 from telemetry.fleet.models import Offer, Price, Profile
 
 NOT_MONEY = ("life_months", "cost_of_capital", "spares", "watts", "host_watts", "pue")
@@ -28,10 +28,15 @@ def per_machine_month(offer: Offer, day: date) -> Decimal:
 
 
 def machine_month(offer: Offer, day: date, machines: int = 1) -> Decimal:
-    """What that many machines cost for a planned month, to the cent. Any beyond those on hand must be bought."""
-    bought = max(0, machines - offer.machines) if offer.already_owned and offer.machines is not None else 0
-    beyond = _terms_when_new(offer, day).machine_month * bought if bought else ZERO
-    return cents(per_machine_month(offer, day) * (machines - bought) + beyond)
+    """What that many machines cost for a planned month, to the cent."""
+    return cents(total(terms.machine_month * exact(count) for terms, count in tranches(offer, day, machines)))
+
+
+def tranches(offer: Offer, day: date, machines: float) -> list[tuple[Terms, float]]:
+    """The machines by what they cost: any beyond those on hand must be bought."""
+    if offer.already_owned and offer.machines is not None and machines > offer.machines:
+        return [(terms_of(offer, day), offer.machines), (_terms_when_new(offer, day), machines - offer.machines)]
+    return [(terms_of(offer, day), machines)]
 
 
 def replica_hour(offer: Offer, profile: Profile, day: date) -> Decimal:

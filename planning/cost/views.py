@@ -1,27 +1,132 @@
+from collections.abc import Callable
+from typing import Any, TypeVar
+
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
+from capacity.accounts.access import user_of
+from capacity.accounts.models import Role
 from capacity.display.blocks import Link, Section
-from capacity.web.pages import page, valid
+from capacity.display.spreadsheet import XLSX
+from capacity.models import Installation
+from capacity.web.pages import download, page, valid
 from planning.cost import present
+from planning.cost.budget import budget, fiscal_year
+from planning.cost.commitment import commitments
 from planning.cost.compare import compare
-from planning.cost.forms import CompareForm
-from telemetry.fleet.models import Workload
+from planning.cost.entry_views import entries_section
+from planning.cost.forms import AsOfForm, ClassCompareForm, DaysForm, MonthForm, YearForm
+from planning.cost.offer_cost import offer_cost
+from planning.cost.placement import placement
+from planning.cost.present.commitment import commitment_sections
+from planning.cost.present.compare import comparison_sections
+from planning.cost.present.invoices import invoice_sections
+from planning.cost.present.placement import placement_sections
+from planning.cost.present.prices import offer_cost_section
+from planning.cost.present.spend import target_prices_section
+from planning.cost.reconcile import reconciliation
+from planning.cost.spend import past_days, spend
+from planning.cost.tabs import budget_tabs, cost_tabs
+from planning.cost.target_prices import target_prices
+from planning.cost.workbook import budget_workbook
+from telemetry.fleet.models import Offer, Pool, Workload
+
+T = TypeVar("T")
 
 
-def cost_page(request: HttpRequest) -> HttpResponse:
-    if first := Workload.active().first():
-        return redirect("compare", first.pk)
-    return page(
+def compare_page(request: HttpRequest, pk: int | None = None) -> HttpResponse:
+    asked = valid(ClassCompareForm(request.GET))
+    workload = asked["class"] or (get_object_or_404(Workload, pk=pk) if pk else Workload.active().first())
+    if workload is None:
+        return _empty(request, "There is no class to price yet.")
+    comparison = compare(workload, asked["rate"], reserve=asked["reserve"], model=asked["model"])
+    actions = _for_editors(request, Link("Add an offer", reverse("setup-add", args=["offers"])))
+    form = ClassCompareForm(initial=asked | {"class": workload})
+    return page(request, "Cost", comparison_sections(comparison), filters=form, tabs=cost_tabs(), actions=actions)
+
+
+def spend_page(request: HttpRequest) -> HttpResponse:
+    asked = valid(DaysForm(request.GET))
+    if not Pool.active().exists():
+        return _empty(request, "There is no pool to cost yet.")
+    first, end = past_days(asked["from"], asked["to"])
+    return _latest_page(
         request,
-        "Cost",
-        [Section(answer="There is no class to price yet.", links=[Link("Get to a first plan", reverse("overview"))])],
+        spend(first, end),
+        lambda result: [present.spend_section(result)],
+        filters=DaysForm(initial={"from": first, "to": end}),
+        actions=_for_editors(request, Link("Settings", reverse("cost-settings"))),
     )
 
 
-def compare_page(request: HttpRequest, pk: int) -> HttpResponse:
-    form = CompareForm(request.GET)
-    comparison = compare(get_object_or_404(Workload, pk=pk), valid(form)["rate"])
-    tabs = [Link(workload.name, reverse("compare", args=[workload.pk])) for workload in Workload.active()]
-    return page(request, "Cost", [present.comparison_section(comparison)], filters=form, tabs=tabs)
+def targets_page(request: HttpRequest) -> HttpResponse:
+    latest = target_prices(Installation.current().today())
+    return _latest_page(request, latest, lambda result: [target_prices_section(result)])
+
+
+def commitment_page(request: HttpRequest) -> HttpResponse:
+    asked = valid(AsOfForm(request.GET))
+    actions = _for_editors(request, Link("Add an offer", reverse("setup-add", args=["offers"])))
+    latest = commitments(asked["as_of"])
+    return _latest_page(request, latest, commitment_sections, filters=AsOfForm(initial=asked), actions=actions)
+
+
+def placement_page(request: HttpRequest) -> HttpResponse:
+    asked = valid(AsOfForm(request.GET))
+    return _latest_page(
+        request,
+        placement(asked["as_of"]),
+        lambda result: [*placement_sections(result), entries_section(request, "sites")],
+        filters=AsOfForm(initial=asked),
+    )
+
+
+def budget_page(request: HttpRequest) -> HttpResponse:
+    today = Installation.current().today()
+    year = valid(YearForm(request.GET))["year"] or fiscal_year(today)
+    editing = Link("Set a budget", reverse("budget-set")), Link("Fiscal year", reverse("cost-settings"))
+    return _latest_page(
+        request,
+        budget(today, year),
+        lambda result: [present.budget_section(result)],
+        title="Budget",
+        tabs=budget_tabs(),
+        filters=YearForm(initial={"year": year}),
+        actions=[Link("Export xlsx", f"{reverse('budget-xlsx')}?year={year}"), *_for_editors(request, *editing)],
+    )
+
+
+def budget_xlsx(request: HttpRequest) -> HttpResponse:
+    today = Installation.current().today()
+    year = valid(YearForm(request.GET))["year"] or fiscal_year(today)
+    return download(budget_workbook([budget(today, year), budget(today, year + 1)]), f"budget-{year}.xlsx", XLSX)
+
+
+def invoices_page(request: HttpRequest) -> HttpResponse:
+    result = reconciliation()
+    form = MonthForm(request.GET, [each.month for each in result.months])
+    sections = invoice_sections(result, valid(form)["month"])
+    sections += [entries_section(request, kind) for kind in ("invoice-rules", "exchange-rates")]
+    actions = _for_editors(request, Link("Import", reverse("imports")))
+    return page(request, "Budget", sections, tabs=budget_tabs(), filters=result.months and form, actions=actions)
+
+
+def offer_panel(request: HttpRequest, pk: int) -> HttpResponse:
+    offer = get_object_or_404(Offer, pk=pk)
+    return page(request, offer.name, [offer_cost_section(offer_cost(offer, Installation.current().today()))])
+
+
+def _latest_page(
+    request: HttpRequest, result: T, sections: Callable[[T], list[Section]], title: str = "Cost", **context: Any
+) -> HttpResponse:
+    return page(request, title, sections(result), **{"tabs": cost_tabs()} | context)
+
+
+def _empty(request: HttpRequest, answer: str) -> HttpResponse:
+    section = Section(answer=answer, links=[Link("Get to a first plan", reverse("overview"))])
+    return page(request, "Cost", [section], tabs=cost_tabs())
+
+
+def _for_editors(request: HttpRequest, *links: Link) -> list[Link]:
+    return list(links) if user_of(request).has_role(Role.EDITOR) else []

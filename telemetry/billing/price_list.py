@@ -15,8 +15,9 @@ from telemetry.readers.records import ReadOptions
 STARTER = Path(__file__).with_name("starter_prices.csv")
 
 
-def list_prices() -> dict[str, ListPrice]:
-    return _starter_prices() | imported_prices(Q(upload__published=True))
+def list_prices(search: str = "") -> dict[str, ListPrice]:
+    prices = _starter_prices() | imported_prices(Q(upload__published=True))
+    return {key: price for key, price in prices.items() if search.casefold() in f"{key} {price.hardware}".casefold()}
 
 
 def imported_prices(which: Q) -> dict[str, ListPrice]:

@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from capacity.command import LoadlineCommand, Output
-from planning.cost import present
 from planning.cost.compare import compare
+from planning.cost.present.compare import comparison_sections
 from telemetry.fleet.models import Workload
 
 
@@ -13,7 +13,10 @@ class Command(LoadlineCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("class")
         parser.add_argument("--rate", type=float, metavar="R", help="a constant demand, in requests a second")
+        parser.add_argument("--reserve", type=int, default=1, metavar="N", help="machines in reserve (default 1)")
+        parser.add_argument("--model", default="", metavar="NAME", help="in place of the model of the class's pools")
 
     def run(self, **options: Any) -> Output:
-        comparison = compare(Workload.named(options["class"]), options["rate"])
-        return Output(comparison, [present.comparison_section(comparison)])
+        workload = Workload.named(options["class"])
+        comparison = compare(workload, options["rate"], reserve=options["reserve"], model=options["model"])
+        return Output(comparison, comparison_sections(comparison))

@@ -1,0 +1,106 @@
+"""What people enter for costing: sites, invoice rules, exchange rates, budgets, and offers made from list prices."""
+
+import io
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from django import forms
+from django.db import transaction
+
+from capacity.errors import InputError
+from capacity.models import Installation
+from capacity.stored import inputs_changed
+from capacity.times import add_months
+from planning.cost.forms import ExchangeRateForm, RuleForm, SiteForm
+from telemetry.fleet import setup_file, setup_text
+from telemetry.fleet.models import Hardware, Offer
+from telemetry.imports.importing import import_now
+from telemetry.readers.billing.records import ListPrice
+from telemetry.readers.document import Document
+
+TERM_MONTHS = {"one_year_per_hour": 12, "three_years_per_hour": 36}
+
+
+@dataclass(frozen=True)
+class EntryKind:
+    label: str
+    form: type[forms.ModelForm]
+    meaning: str
+
+    @property
+    def model(self) -> Any:
+        return self.form._meta.model
+
+    def values(self, entry: Any) -> dict[str, Any]:
+        form = self.form(instance=entry)
+        return {name: form.initial[name] for name in form.fields}
+
+
+KINDS = {
+    "sites": EntryKind("site", SiteForm, "A site's limits decide where its classes can run."),
+    "invoice-rules": EntryKind("invoice rule", RuleForm, "Rows with a tag such as pool = chat need no rule."),
+    "exchange-rates": EntryKind("exchange rate", ExchangeRateForm, "Invoices in another currency need one."),
+}
+
+
+@transaction.atomic
+def save(form: forms.ModelForm) -> Any:
+    inputs_changed()
+    return form.save()
+
+
+@transaction.atomic
+def remove(entry: Any) -> None:
+    inputs_changed()
+    entry.delete()
+
+
+def set_budget(*, first: date, months: int, amount: Decimal, by: str) -> None:
+    """As an import, so that it replaces those months' budget and can be undone."""
+    currency = Installation.current().currency
+    rows = "".join(f"{add_months(first, ahead):%Y-%m},{amount:f},{currency},budget\n" for ahead in range(months))
+    table = Document("Budget", io.BytesIO(f"month,amount,currency,type\n{rows}".encode()))
+    import_now([table], {}, title="a budget", by=by)
+
+
+def adopt(price: ListPrice, answers: dict[str, Any]) -> Offer:
+    """`answers` are those of an AdoptForm."""
+    if Offer.objects.filter(name=answers["name"]).exists():
+        raise InputError("An offer has this name already.")
+    offer = {"name": answers["name"], "region": price.region[:100], "priced_on": price.priced_on}
+    offer |= {
+        "source": price.source or "price list",
+        "currency": price.currency,
+        "exchange_rate": answers.get("exchange_rate"),
+    }
+    hardware = []
+    if price.kind == "api":
+        tokens = ("per_million_input", "per_million_cached", "per_million_output")
+        offer |= {"model": answers["model"], **{name: _rounded(getattr(price, name)) for name in tokens}}
+    else:
+        pricing, machine = answers["pricing"], str(answers["hardware"] or price.name[:100])
+        offer |= {"hardware": machine, "per_hour": _rounded(getattr(price, pricing))}
+        offer |= {"spot": pricing == "spot_per_hour", "term_months": TERM_MONTHS.get(pricing)}
+        known = Hardware.objects.filter(name=machine).first()
+        if known and price.gpus and known.devices != price.gpus:
+            raise InputError(f"The price is for {price.gpus} GPUs, and {known} has {known.devices}.")
+        hardware = [] if known else [_hardware(machine, price)]
+    setup_file.apply("The price list", setup_text.dump({"hardware": hardware, "offers": [offer]}))
+    return Offer.named(answers["name"])
+
+
+def _rounded(amount: Decimal | None) -> Decimal | None:
+    return None if amount is None else round(amount, 8)
+
+
+def _hardware(name: str, price: ListPrice) -> dict[str, Any]:
+    kind, memory_gb = ("cpu", price.memory_gb) if price.gpus == 0 else ("gpu", price.device_memory_gb)
+    return {
+        "name": name,
+        "kind": kind,
+        "devices": price.gpus or 1,
+        "memory_gb": memory_gb,
+        "device": price.hardware[:100],
+    }

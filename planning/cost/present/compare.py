@@ -1,0 +1,184 @@
+"""A comparison as sections."""
+
+from datetime import date
+
+import numpy as np
+
+from capacity.display.blocks import Block, Cell, Chart, Figure, Rule, Section, Series, Table, table
+from capacity.display.units import listed, money, month, number, plural, rate, share
+from planning.cost.calc.owning import CashLine
+from planning.cost.compare import Breakeven, Comparison, Option
+from planning.cost.ownership import Ownership
+
+MOST_BREAKEVENS = 30
+
+
+def cheapest(comparison: Comparison) -> Option | None:
+    return next((option for option in _by_cost(comparison) if option.monthly_cost is not None), None)
+
+
+def comparison_answer(comparison: Comparison) -> str:
+    best = cheapest(comparison)
+    if best is None or best.monthly_cost is None or comparison.rate is None:
+        return f"No way of serving {comparison.class_} can be priced yet."
+    cost = money(best.monthly_cost, comparison.currency)
+    answer = f"At {rate(comparison.rate)}, {comparison.class_} is cheapest on {best.label}: {cost} a month"
+    if best.verified:
+        return f"{answer}."
+    for sure in _by_cost(comparison):
+        if sure.verified and sure.monthly_cost is not None:
+            sure_cost = money(sure.monthly_cost, comparison.currency)
+            return f"{answer}, unverified. The cheapest verified option is {sure.label}, at {sure_cost}."
+    return f"{answer}, unverified."
+
+
+def comparison_sections(comparison: Comparison) -> list[Section]:
+    sections = [comparison_section(comparison)]
+    if comparison.ownership:
+        sections.append(_ownership_section(comparison.ownership, comparison.currency))
+    if sum(option.monthly_cost is not None for option in comparison.options) > 1:
+        sections.append(_flips_section(comparison))
+    if costed := [option for option in _by_cost(comparison) if option.lines]:
+        rows = [[option.label, name, amount] for option in costed for name, amount in option.lines.items()]
+        lines = table(
+            "One machine, line by line", ["Offer", "Line", ("A month", "money")], rows, currency=comparison.currency
+        )
+        sections.append(Section("The full cost", blocks=[lines]))
+    return sections
+
+
+def comparison_section(comparison: Comparison, title: str = "") -> Section:
+    rows = [
+        [
+            Cell(o.offer, note=o.profile or ""),
+            Cell(o.kind.upper(), note="" if o.kind == "api" else o.pricing),
+            verdict_cell(o.feasible, o.verified, o.reason),
+            Cell(o.replica_rate, note=o.basis or ""),
+            *(o.replicas, o.nodes, o.monthly_cost),
+        ]
+        for o in _by_cost(comparison)
+    ]
+    columns = ["Offer", "Kind", "Verdict", ("One replica holds", "rate")]
+    columns += [("Replicas", "count"), ("Machines", "count"), ("A month", "money")]
+    blocks: list[Block] = [table("Options", columns, rows, currency=comparison.currency)]
+    blocks += [*filter(None, [_chart(comparison)]), _breakevens_table(comparison)]
+    return Section(
+        title, comparison_answer(comparison), blocks=blocks, warnings=comparison.warnings, method=comparison.assumptions
+    )
+
+
+def verdict_cell(feasible: bool | None, verified: bool, reason: str | None) -> Cell:
+    note = (reason or "").removeprefix("Unverified: ")
+    if feasible:
+        return Cell("holds", tone="good") if verified else Cell("unverified", tone="warn", note=note)
+    return Cell("unknown", tone="quiet", note=note) if feasible is None else Cell("infeasible", tone="bad", note=note)
+
+
+def _by_cost(comparison: Comparison) -> list[Option]:
+    return sorted(comparison.options, key=lambda option: (option.monthly_cost is None, option.monthly_cost or 0))
+
+
+def _breakevens_table(comparison: Comparison) -> Table:
+    labels = {(option.offer, option.profile): option.label for option in comparison.options}
+    best = cheapest(comparison)
+    shown, note = comparison.breakevens, ""
+    if len(shown) > MOST_BREAKEVENS and best:
+        shown = [each for each in shown if best.offer in (each.below, each.above)]
+        note = f"Only those of {best.offer} are listed. The API and --json give all {len(comparison.breakevens)}."
+
+    def reached(each: Breakeven, day: date | None) -> Cell:
+        return Cell(day, "passed" if each.rate <= (comparison.rate or 0) else "")
+
+    rows = [
+        [
+            *(labels[b.below, b.below_profile], labels[b.above, b.above_profile], b.rate, b.sessions),
+            *(reached(b, b.normal_on), reached(b, b.high_on)),
+        ]
+        for b in shown
+    ]
+    columns = ["Cheaper below", "Cheaper above", ("Mean rate", "rate"), ("Concurrent sessions", "number")]
+    columns += [("Reached, normal case", "date"), ("Reached, high case", "date")]
+    return table("Breakevens", columns, rows, empty="No two options change places.", note=note)
+
+
+def _chart(comparison: Comparison) -> Chart | None:
+    if not comparison.rate:
+        return None
+    rules = [Rule("today", x=comparison.rate)]
+    if comparison.forecast_month:
+        when = month(comparison.forecast_month)
+        rules += [Rule(f"{case}, {when}", x=at) for case, at in comparison.forecast_rates.items()]
+    near = [crossing.rate for crossing in comparison.breakevens if crossing.rate < 5 * comparison.rate]
+    rates = np.linspace(0, 1.25 * max([*(rule.x for rule in rules), *near]), 241)[1:].tolist()
+    series = []
+    for option in comparison.options:
+        if curve := option.curve:
+            costs = [float(curve.cost(at)) if at <= curve.most_per_s else None for at in rates]
+            series.append(Series(option.label, rates, costs, "line" if option.kind == "api" else "step"))
+    ends = [each.y[-1] for each in series if each.y[-1]]
+    labels = "mean requests a second", f"{comparison.currency} a month"
+    is_wide = ends and max(ends) > 20 * min(ends)
+    chart = Chart("Cost against demand", series, *labels, "linear", "log" if is_wide else "linear", rules)
+    return chart if series else None
+
+
+def _ownership_section(result: Ownership, currency: str) -> Section:
+    lines = [line for line in (result.own, result.rent, result.api) if line]
+    months = list(range(1, len(lines[0].cumulative) + 1))
+    figures = [
+        Figure(line.option, money(line.cumulative[-1], currency), f"in {plural(len(months), 'month')}")
+        for line in lines
+    ]
+    if result.utilisation_to_own is not None:
+        text = share(result.utilisation_to_own) if result.utilisation_to_own <= 1 else "never"
+        figures.append(Figure("Owning wins above", text, f"utilisation, against {result.rented_by_the_hour}"))
+    if result.api and result.api_spend_to_self_host is not None:
+        spend = money(result.api_spend_to_self_host, currency)
+        figures.append(Figure("Self-hosting pays above", spend, f"a month on the API, with {result.self_hosted}"))
+    series = [Series(line.option, months, [float(amount) for amount in line.cumulative]) for line in lines]
+    return Section(
+        "Own, rent or API",
+        _ownership_answer(result.own, lines, currency),
+        figures=figures,
+        blocks=[Chart("Cumulative cash", series, "month", currency, "linear")],
+        method=[
+            "Each line is the cheapest option of its kind today, on the normal case. Demand is held level where the "
+            "forecast ends, or after three months if it is provisional.",
+            "Rented machines follow each month's demand. Owned ones are paid for when first needed. In the last month "
+            "they are credited with their resale value and their unused life. The cost of capital is not cash.",
+        ],
+    )
+
+
+def _ownership_answer(own: CashLine | None, lines: list[CashLine], currency: str) -> str:
+    if own is None:
+        best = min(lines, key=lambda line: line.cumulative[-1])
+        return f"{best.option} takes the least cash over three years: {money(best.cumulative[-1], currency)}."
+    clauses = [
+        f"is ahead of {line.option} from month {line.owning_wins_from_month}"
+        if line.owning_wins_from_month
+        else f"does not catch up with {line.option} in its life"
+        for line in lines[1:]
+    ]
+    return f"Buying {own.option} {listed(clauses)}."
+
+
+def _flips_section(comparison: Comparison) -> Section:
+    rows = [
+        [f.assumption, f.now, f.flips_at, Cell(f.change, _moves(f.change)), f.cheapest_then] for f in comparison.flips
+    ]
+    columns = ["Assumption", ("Now", "number"), ("Flips at", "number"), ("Change", "share"), "Cheapest then"]
+    answer = "No one assumption changes the answer, even at ten times or a tenth of its value."
+    if comparison.flips:
+        first = comparison.flips[0]
+        answer = (
+            f"The nearest flip is {first.assumption}: at {number(first.flips_at)}, {_moves(first.change)}, "
+            f"{first.cheapest_then} is cheapest."
+        )
+    note = "Each moves by itself, as far as ten times or a tenth of its value."
+    blocks: list[Block] = [table("Assumptions that flip it", columns, rows, note=note)] if rows else []
+    return Section("What would change the answer", answer, blocks=blocks)
+
+
+def _moves(change: float) -> str:
+    return f"{'up' if change > 0 else 'down'} {share(abs(change))}"

@@ -1,0 +1,70 @@
+"""The reconciliation of invoices, as sections."""
+
+from capacity.display.blocks import Block, Figure, Section, table
+from capacity.display.units import money, month
+from planning.cost.present.tables import ledger_table
+from planning.cost.reconcile import ReconciledMonth, Reconciliation
+
+CAUSES = {
+    "hours": "Hours",
+    "price": "Price",
+    "unused_commitment": "Unused commitment",
+    "unexplained": "Hours or price",
+    "unmatched": "Unmatched rows",
+}
+
+
+def invoice_sections(result: Reconciliation, chosen: str = "") -> list[Section]:
+    """One month in full, the newest unless another is chosen, and then every month."""
+    if not result.months:
+        return [Section(answer="No invoice is imported yet. Import a FOCUS export or a Costs table.")]
+    shown = next((each for each in result.months if each.month == chosen), result.months[-1])
+    columns = [("Month", "month"), *((label, "money") for label in ("Invoiced", "Effective", "Modelled", "Difference"))]
+    columns += [(label, "money") for label in CAUSES.values()]
+    rows = [
+        [m.month, m.invoiced, m.effective, m.modelled, m.difference, *(getattr(m, name) for name in CAUSES)]
+        for m in reversed(result.months)
+    ]
+    note = "Invoiced is cash. Effective spreads a commitment over its term, and is what is compared."
+    history = ledger_table("Invoices by month", columns, rows, result.currency, note)
+    return [_month_section(shown, result.currency), Section("Every month", blocks=[history])]
+
+
+def _month_section(found: ReconciledMonth, currency: str) -> Section:
+    answer = f"{month(found.month)} was billed at {money(found.effective, currency)}"
+    if found.difference:
+        cause = CAUSES[max(CAUSES, key=lambda name: abs(getattr(found, name)))].lower()
+        side = "above" if found.difference > 0 else "below"
+        answer += f", {money(abs(found.difference), currency)} {side} the model. The largest cause is {cause}."
+    else:
+        answer += ", as modelled."
+    columns = ["Pool", ("Modelled device hours", "count"), ("Billed device hours", "count"), ("Modelled", "money")]
+    columns += [*((label, "money") for name, label in CAUSES.items() if name != "unmatched"), ("Billed", "money")]
+    rows = [
+        [
+            *(p.pool, p.modelled_device_hours, p.billed_device_hours, p.modelled),
+            *(p.hours, p.price, p.unused_commitment, p.unexplained, p.billed),
+        ]
+        for p in found.pools
+    ]
+    blocks: list[Block] = [ledger_table("From modelled to billed", columns, rows, currency)] if rows else []
+    if found.largest_unmatched:
+        largest = [[each.description, each.currency, each.effective] for each in found.largest_unmatched]
+        note = "They are in no pool's cost. Add a rule for those that are the fleet's."
+        blocks.append(table("Largest unmatched rows", ["What", "Currency", ("Cost", "money")], largest, note=note))
+    return Section(
+        answer=answer,
+        figures=[
+            Figure(label, money(amount, currency))
+            for name, label in CAUSES.items()
+            if (amount := getattr(found, name)) or name != "unexplained"
+        ],
+        blocks=blocks,
+        warnings=found.warnings,
+        method=[
+            "The model is each pool's machines at its offer's price, for the month's real hours.",
+            "Hours is the billed hours less the modelled, at the modelled price. Price is the rest. An invoice that "
+            "gives no hours cannot tell the two apart.",
+            "A row belongs to the pool of the first rule that fits it, or else to the one that its pool tag names.",
+        ],
+    )

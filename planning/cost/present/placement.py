@@ -1,0 +1,114 @@
+"""Placement, and the triggers of classes on CPU, as sections."""
+
+from collections.abc import Sequence
+
+from capacity.display.blocks import Block, Cell, Section, Table, table
+from capacity.display.units import listed, money, plural
+from planning.cost.placement import ClassPlacement, Placement, RankedPlace
+from planning.cost.present.compare import verdict_cell
+from planning.cost.triggers import GpuTrigger
+
+PLACES_SHOWN = 12
+METHOD = [
+    "All classes are placed together, for the demand of the last 28 days, at the least added cost. A fixed pool is "
+    "already paid for, so its spare hours add nothing, and growing it costs whole machines. Compare shows whether "
+    "giving up a pool would save money.",
+    "Interactive work takes its peak in its daily pattern. Batch work takes any hours of its window, and machines "
+    "rented for it are stopped outside the window. A pool's reserve is never lent.",
+    "New machines for interactive work include one in reserve, except at a site that can fall back on the centre.",
+    "An unverified option, or spot machines for interactive work, is chosen only when nothing else fits.",
+    "Model size decides what it fits on. Many sessions at once suit a GPU, which batches them. When no person waits, "
+    "slow and idle hardware will do.",
+]
+
+
+def placement_sections(result: Placement) -> list[Section]:
+    if not result.classes:
+        return [Section(answer="There is no class with demand to place yet.", warnings=result.warnings)]
+    columns = ["Class", "Runs on", "Now in", ("Model (GB)", "number"), ("Peak sessions", "number")]
+    columns += [("A person waits", "yes_no"), ("Adds a month", "money")]
+    rows = [
+        [
+            *(c.name, _place(c.chosen) if c.chosen else Cell("no room", tone="bad"), c.pool_now),
+            *(c.weights_gb, c.peak_sessions, c.person_waits, c.chosen and c.chosen.added_cost),
+        ]
+        for c in result.classes
+    ]
+    blocks: list[Block] = [table("Where each class runs", columns, rows, currency=result.currency), _capacity(result)]
+    is_stuck = any(each.chosen is None for each in result.classes)
+    lead = Section(
+        "", _answer(result), "bad" if is_stuck else "", blocks=blocks, warnings=result.warnings, method=METHOD
+    )
+    triggers = [each.trigger for each in result.classes if each.trigger]
+    ranked = Section("The alternatives", blocks=[_ranking(each, result.currency) for each in result.classes])
+    return [lead, *([triggers_section(triggers, "When to move to GPU")] if triggers else []), ranked]
+
+
+def triggers_section(triggers: Sequence[GpuTrigger], title: str = "") -> Section:
+    if not triggers:
+        return Section(title, "No class runs on CPU.")
+    first = min(triggers, key=lambda t: (not t.reached, t.high_on is None, t.high_on, t.rate is None))
+    columns = ["Class", "On", "Move to", ("Mean now", "rate"), ("Move at", "rate"), ("Peak sessions then", "number")]
+    columns += [("Normal case", "date"), ("High case", "date")]
+    rows = [
+        [t.class_, t.cpu_offer, t.gpu_offer, t.rate_now, t.rate, t.sessions, t.normal_on, t.high_on] for t in triggers
+    ]
+    return Section(
+        title,
+        first.sentence,
+        "warn" if first.reached else "",
+        blocks=[table("Triggers", columns, rows)],
+        method=[
+            "The trigger is the mean rate above which a GPU option stays no dearer, each with one machine in reserve, "
+            "or else the rate at which the CPUs on hand run out.",
+            *(each.sentence for each in triggers if each is not first),
+        ],
+    )
+
+
+def _answer(result: Placement) -> str:
+    if stuck := [each.name for each in result.classes if each.chosen is None]:
+        return f"There is no place for {listed(stuck)}. The alternatives below say why."
+    moves = [
+        f"{each.name} on {each.chosen.name}"
+        for each in result.classes
+        if each.chosen and (each.chosen.how, each.chosen.name) != ("pool", each.pool_now)
+    ]
+    cost = (
+        f"That adds {money(result.added_cost, result.currency)} a month" if result.added_cost else "That adds no cost"
+    )
+    if len(moves) > 3:
+        moves = [*moves[:2], f"{plural(len(moves) - 2, 'other')} as below"]
+    return f"Run {listed(moves)}. {cost}." if moves else f"Every class can stay in its pool. {cost}."
+
+
+def _place(place: RankedPlace) -> Cell:
+    how = (
+        f"{place.kind.upper()} pool"
+        if place.how == "pool"
+        else "API"
+        if place.kind == "api"
+        else f"{place.kind.upper()}, {place.how}"
+    )
+    return Cell(place.name, note=f"{how}, at the site" if place.at_site else how)
+
+
+def _capacity(result: Placement) -> Table:
+    rows = []
+    for each in result.capacity:
+        hour = max(range(24), key=lambda at, each=each: (each.promised[at] > 0, each.promised[at] - each.on_hand[at]))  # type: ignore[misc]
+        rows.append([each.name, f"{hour:02}:00", each.on_hand[hour], each.added, each.promised[hour]])
+    columns = ["Capacity", "Tightest hour", ("On hand", "number"), ("To add", "count"), ("Promised", "number")]
+    note = "In machines, without the reserve, unless it says watts."
+    return table("What is promised", columns, rows, empty="Nothing on hand is used.", note=note)
+
+
+def _ranking(each: ClassPlacement, currency: str) -> Table:
+    rows = [
+        [_place(p), verdict_cell(p.feasible, p.verified, p.reason), p.machines, p.added_cost]
+        for p in each.places[:PLACES_SHOWN]
+    ]
+    columns = ["Place", "Verdict", ("Machines to add", "count"), ("Adds a month", "money")]
+    note = f"The first {PLACES_SHOWN} of {len(each.places)}." if len(each.places) > PLACES_SHOWN else ""
+    empty = "Add a profile of its model, and an offer."
+    return table(f"Places for {each.name}", columns, rows, empty=empty, note=note, currency=currency)

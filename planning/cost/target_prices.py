@@ -1,0 +1,68 @@
+"""What tighter or looser latency targets would cost each pool."""
+
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+
+from capacity.models import Installation
+from capacity.stored import stored
+from planning.cost.calc.breakeven import whole
+from planning.cost.ledger import active_pools
+from planning.cost.market import active_classes
+from planning.cost.prices import machine_month
+from planning.cost.usage import with_latency_limits
+from planning.forecast.plan import pool_mix
+from planning.performance.rates import replica_rate
+from planning.traffic import Mix, traffic_of_each
+from telemetry.fleet.models import Offer, Pool
+
+FACTORS = (0.5, 0.75, 1, 1.5, 2)
+
+
+@dataclass(frozen=True)
+class TargetStep:
+    factor: float  # on every latency limit
+    targets: list[str]
+    replica_rate: float | None
+    replicas: int | None = None
+    nodes: int | None = None
+    monthly_cost: Decimal | None = None
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class PoolTargets:
+    name: str
+    steps: list[TargetStep]
+
+
+@dataclass(frozen=True)
+class TargetPrices:
+    currency: str
+    pools: list[PoolTargets]  # those with an offer, demand and a latency target
+
+
+def target_prices_key(as_of: date) -> str:
+    return f"target-prices:{as_of}"
+
+
+def target_prices(as_of: date) -> TargetPrices:
+    def compute() -> TargetPrices:
+        traffic, pools = traffic_of_each(active_classes(), as_of), []
+        for pool in active_pools():
+            mix, _ = pool_mix(pool, traffic)
+            if pool.offer and mix.targets.latency and all(own.peak_per_s is not None for own, _ in mix.parts):
+                pools.append(PoolTargets(pool.name, [_step(pool, pool.offer, mix, f, as_of) for f in FACTORS]))
+        return TargetPrices(Installation.current().currency, pools)
+
+    return stored(target_prices_key(as_of), TargetPrices, compute)
+
+
+def _step(pool: Pool, offer: Offer, mix: Mix, factor: float, day: date) -> TargetStep:
+    changed = with_latency_limits(mix, factor)
+    rate, targets = replica_rate(pool.profile, changed), [str(target) for target in changed.targets.latency]
+    if not rate.per_s:
+        return TargetStep(factor, targets, rate.per_s, reason=rate.reason)
+    replicas = whole(sum((own.peak_per_s or 0) * part for own, part in mix.parts) / rate.per_s) + pool.reserve
+    nodes = whole(replicas / pool.profile.replicas_per_machine)
+    return TargetStep(factor, targets, rate.per_s, replicas, nodes, machine_month(offer, day, nodes))

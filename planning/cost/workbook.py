@@ -1,0 +1,113 @@
+"""The budget as a workbook: prices on one sheet, and a sheet of formulas for each fiscal year."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+
+from xlsxwriter.utility import xl_col_to_name
+
+from capacity.display.spreadsheet import Formula, Sheet, Workbook
+from planning.cost.budget import CASES, Budget
+from planning.cost.calc.budget import BudgetMonth
+from planning.cost.calc.full_cost import Terms
+from planning.cost.calc.money import MONTH_HOURS, ZERO, total
+
+INPUTS = {  # in columns C onwards
+    "per_hour": "Rent per hour",
+    "purchase": "Purchase",
+    "chassis": "Chassis",
+    "spares": "Spares (share)",
+    "electrical_work": "Electrical work",
+    "resale": "Resale",
+    "life_months": "Life (months)",
+    "cost_of_capital": "Cost of capital",
+    "watts": "Watts",
+    "pue": "PUE",
+    "per_kwh": "Per kWh",
+    "space_per_month": "Space",
+    "support_per_month": "Support",
+    "staff_per_month": "Staff",
+    "per_month": "Other",
+}
+MACHINE_MONTH = (
+    "=({per_hour}+{watts}/1000*{pue}*{per_kwh})*{hours}+SUM({space_per_month}:{per_month})"
+    "+IF({life_months}>0,"
+    "-PMT({cost_of_capital}/12,{life_months},({purchase}+{chassis})*(1+{spares})+{electrical_work},-{resale}),0)"
+)
+MONTH_COLUMNS = [xl_col_to_name(at) for at in range(1, 13)]
+
+Priced = tuple[str, Terms]  # an offer at one of its prices
+
+
+def budget_workbook(years: Sequence[Budget]) -> bytes:
+    book = Workbook()
+    sheets = [book.sheet(f"FY from {year.months[0].month}") for year in years]
+    priced = dict.fromkeys((each.offer, each.terms) for y in years for month in y.months for each in month.machines)
+    rows = _write_prices(book.sheet("Prices"), list(priced), years[0].currency)
+    for sheet, year in zip(sheets, years, strict=True):
+        _write_year(sheet, year, rows)
+    return book.close()
+
+
+def _write_prices(sheet: Sheet, priced: Sequence[Priced], currency: str) -> dict[Priced, int]:
+    sheet.add_row([f"One machine, in {currency}. Change a blue figure, and the forecasts follow."], "heading")
+    sheet.add_row(["Offer", "A month", *INPUTS.values()], "heading")
+    rows = {}
+    for offer, terms in priced:
+        cells = {name: f"{xl_col_to_name(at)}{sheet.rows + 1}" for at, name in enumerate(INPUTS, 2)}
+        month = Formula(MACHINE_MONTH.format(hours=MONTH_HOURS, **cells), float(terms.machine_month))
+        values = [offer, month, *(getattr(terms, name) for name in INPUTS)]
+        rows[offer, terms] = sheet.add_row(values, ["", "total", *["input"] * len(INPUTS)])
+    return rows
+
+
+def _write_year(sheet: Sheet, year: Budget, price_rows: dict[Priced, int]) -> None:
+    months = year.months
+    sheet.add_row([f"In {year.currency}, as of {year.as_of}", *(month.month for month in months), "Year"], "heading")
+    budget = _add_line(sheet, "Budget", [month.budget for month in months], "input")
+    actual = _add_line(sheet, "Actual", [month.actual for month in months])
+    for case in CASES:
+        sheet.add_row([])
+        sheet.add_row([f"{case.title()} case"], "heading")
+        first = _write_forecast(sheet, months, case, price_rows)
+        spend = [
+            None
+            if spent is None
+            else Formula(f"={column}{actual}+SUM({column}{first}:{column}{sheet.rows})", float(spent))
+            for column, spent in zip(MONTH_COLUMNS, (month.spend(case) for month in months), strict=True)
+        ]
+        row = _add_line(sheet, f"Actual and forecast, {case} case", spend)
+        left = [
+            Formula(f"={column}{budget}-{column}{row}", float(month.budget) - spent.value)
+            if spent and month.budget is not None
+            else None
+            for column, month, spent in zip(MONTH_COLUMNS, months, spend, strict=True)
+        ]
+        _add_line(sheet, f"Budget left, {case} case", left)
+
+
+def _write_forecast(sheet: Sheet, months: Sequence[BudgetMonth], case: str, price_rows: dict[Priced, int]) -> int:
+    """Writes each offer's machines, and then their costs. Returns the first row of costs."""
+    costs = {}
+    for priced, price_row in price_rows.items():
+        lines = [[e for e in month.machines if (e.offer, e.terms) == priced and e.case == case] for month in months]
+        if any(lines):
+            machines = [sum(each.machines for each in line) if line else None for line in lines]
+            row = sheet.add_row([f"Machines: {priced[0]}", *machines], ["", *["input"] * 12])
+            costs[priced] = [
+                Formula(f"=ROUND({column}{row}*Prices!$B${price_row},2)", float(total(each.cost for each in line)))
+                if line
+                else None
+                for column, line in zip(MONTH_COLUMNS, lines, strict=True)
+            ]
+    first = sheet.rows + 1
+    for (offer, _), cells in costs.items():
+        _add_line(sheet, f"Cost: {offer}", cells)
+    _add_line(sheet, "Cost: pools with no offer", [month.other or None for month in months], "input")
+    return first
+
+
+def _add_line(sheet: Sheet, label: str, cells: Sequence[Decimal | Formula | None], style: str = "total") -> int:
+    row = sheet.rows + 1
+    amount = sum(cell.value if isinstance(cell, Formula) else float(cell or ZERO) for cell in cells)
+    year = Formula(f"=SUM({MONTH_COLUMNS[0]}{row}:{MONTH_COLUMNS[-1]}{row})", round(amount, 2))
+    return sheet.add_row([label, *cells, year], ["", *[style] * 12, "total"])

@@ -1,0 +1,99 @@
+import re
+from decimal import Decimal
+
+import openpyxl
+import pytest
+
+from planning.cost.calc.budget import BudgetMonth, Overrun, overrun
+from tests.cost.fleet import demand, named, office_hours, set_up
+from tests.support.product import apply, loadline
+
+
+@pytest.mark.parametrize(
+    ("actual", "normal", "high", "expected"),
+    [
+        (90, 100, 105, None),
+        (90, 100, 108, Overrun("high", "2026-03", Decimal(6))),
+        (90, 115, 130, Overrun("normal", "2026-02", Decimal(20))),
+        (101, 50, 50, Overrun("actual", "2026-01", Decimal(1))),
+    ],
+)
+def test_an_overrun_is_of_the_running_total(actual, normal, high, expected):
+    coming = [
+        BudgetMonth(month, Decimal(100), normal=Decimal(normal), high=Decimal(high)) for month in ("2026-02", "2026-03")
+    ]
+    assert overrun([BudgetMonth("2026-01", Decimal(100), Decimal(actual)), *coming]) == expected
+
+
+@pytest.fixture
+def fleet(december, write, signed_in):
+    """Its fiscal year starts in October, and its pool is large enough for either case."""
+    set_up(write, "pools: [{name: main, replicas: 100}]")
+    demand(write, office_hours, days=15)
+    editor = signed_in("editor")
+    editor.post("/cost/settings/", {"fiscal_year_starts": 10, "output_weight": 4})
+    editor.post("/budget/set/", {"first": "2026-10-01", "months": 12, "amount": "364000"})
+    loadline("import", write("month,amount,currency,pool\n2026-10,361000,USD,main\n"))
+
+
+def test_actuals_are_invoiced_or_modelled_and_the_rest_is_forecast(fleet):
+    found = loadline("budget")
+    assert [(m["month"], m["actual"], m["basis"], m["normal"]) for m in found["months"][:3]] == [
+        ("2026-10", "361000.00", "invoiced", None),
+        ("2026-11", "360000.00", "modelled", None),
+        ("2026-12", None, None, "365000.00"),
+    ]
+    assert found["overrun"] == {"case": "normal", "month": "2027-07", "amount": "3000.00"}
+
+
+def test_the_forecast_grows_with_the_plan(fleet):
+    apply("pools: [{name: main, replicas: 2}]")
+    planned = loadline("plan")["fleet"][0]["high"]["months"]
+    assert named(loadline("budget")["months"], "2026-12", "month")["high"] == planned[0]["monthly_cost"]
+
+
+def test_a_budget_by_pool_is_compared_with_those_pools(december, write):
+    set_up(write, "pools: [{name: other, profile: cpu, offer: cpu-rented, replicas: 1}]")
+    rows = "2026-11,500,USD,other,budget\n2026-11,400,USD,other,actual\n2026-11,9000,USD,main,\n"
+    loadline("import", write(f"month,amount,currency,pool,type\n{rows}"))
+    found = loadline("budget")
+    assert (found["budget"], found["actual"], found["overrun"]) == ("500.00", "400.00", None)
+
+
+def calculate(sheet, place):
+    """Works out a cell as a spreadsheet would, for the few functions that the workbook uses."""
+    value = sheet[place].value
+    if sheet[place].data_type != "f":
+        return value or 0
+
+    def replaced(found):
+        other = sheet.parent["Prices"] if found[1] else sheet
+        cells = [
+            cell.coordinate
+            for row in other[found[2].replace("$", "") + (found[3] or f":{found[2]}".replace("$", ""))]
+            for cell in row
+        ]
+        return repr(sum(calculate(other, cell) for cell in cells))
+
+    def payment(rate, months, now, later):
+        growth = (1 + rate) ** months
+        return -(now * growth + later) * rate / (growth - 1) if rate else -(now + later) / (months or 1)
+
+    functions = {"SUM": float, "ROUND": round, "PMT": payment, "IF": lambda test, one, other: one if test else other}
+    return eval(re.sub(r"(Prices!)?(\$?[A-Z]\$?\d+)(:[A-Z]\d+)?", replaced, value[1:]), functions)
+
+
+def test_the_workbooks_totals_are_formulas_that_follow_a_price(fleet, tmp_path):
+    apply(
+        "offers: [{name: '=rent()', renamed_from: gpu-rented, per_hour: 5, purchase: 9000, resale: 900, spares: 0.1, "
+        "life_months: 36, cost_of_capital: 0.08, watts: 500, per_kwh: 0.1, staff_per_month: 12}]"
+    )
+    found = loadline("budget", "--out", tmp_path / "budget.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "budget.xlsx")
+    year, prices = book["FY from 2026-10"], book["Prices"]
+    total = next(f"N{cell.row}" for cell in year["A"] if cell.value == "Actual and forecast, normal case")
+    saved = openpyxl.load_workbook(tmp_path / "budget.xlsx", data_only=True)[year.title][total].value
+    assert saved == pytest.approx(calculate(year, total), abs=0.005) == float(found["normal"])
+    assert (prices["A3"].value, prices["A3"].data_type) == ("=rent()", "s")
+    prices["C3"] = 6
+    assert calculate(year, total) == pytest.approx(saved + 10 * 100 * 730)

@@ -1,0 +1,125 @@
+from decimal import Decimal
+
+import pytest
+
+from capacity.errors import InputError
+from tests.cost.fleet import demand, named, office_hours, set_up
+from tests.support.product import apply, loadline
+
+API = "offers: [{name: hosted, model: llama-8b, per_million_input: 0.5, per_million_output: 2.5%s}]"
+pytestmark = pytest.mark.usefixtures("december")
+
+
+def option(offer, *flags):
+    return named(loadline("compare", "chat", *flags)["options"], offer, "offer")
+
+
+def test_machines_are_sized_on_the_peak_and_an_api_is_billed_on_the_mean(write):
+    set_up(write, API % "")
+    demand(write, office_hours)
+    found = loadline("compare", "chat")
+    assert {o["offer"]: (o["kind"], o["nodes"], o["monthly_cost"]) for o in found["options"]} == {
+        "gpu-rented": ("gpu", 4, "14600.00"),
+        "cpu-rented": ("cpu", 31, "22630.00"),
+        "hosted": ("api", None, "39420.00"),  # 15 a second at 0.001 each
+    }
+    crossings = {(b["below"], b["above"]): b for b in found["breakevens"]}
+    assert {pair: b["rate"] for pair, b in crossings.items()} == pytest.approx(
+        {
+            ("hosted", "gpu-rented"): 7300 / 2628,
+            ("hosted", "cpu-rented"): 4 * 730 / 2628,
+            ("cpu-rented", "gpu-rented"): 6.5,  # a peak of 13 takes 14 CPUs, which cost less than 3 GPUs
+        }
+    )
+    assert crossings["cpu-rented", "gpu-rented"]["sessions"] == pytest.approx(6.5 * 4)
+    assert found["ownership"]["api_spend_to_self_host"] == "2920.00"
+
+
+def test_a_stated_rate_is_constant_and_the_reserve_can_be_changed(write):
+    set_up(write)
+    demand(write, office_hours)
+    assert [option("gpu-rented", "--rate", 20, "--reserve", n)["nodes"] for n in (0, 1, 3)] == [2, 3, 5]
+    for rate in ("0", "nan", "1e12"):
+        with pytest.raises(InputError, match="rate"):
+            loadline("compare", "chat", "--rate", rate)
+
+
+def test_the_forecast_dates_a_breakeven(write):
+    set_up(write, API % "")
+    demand(write, lambda day, hour: 2 * 1.005 ** (day - 120), days=120)
+    crossing = next(
+        b for b in loadline("compare", "chat")["breakevens"] if (b["below"], b["above"]) == ("hosted", "gpu-rented")
+    )
+    # Unslowed, 2 a second passes 2.78 in 66 days, and its 28-day mean two weeks later, on 19 February.
+    assert crossing["high_on"] < crossing["normal_on"]
+    assert "2027-02-10" < crossing["normal_on"] < "2027-03-20"
+
+
+@pytest.mark.parametrize(
+    ("change", "offer", "reason"),
+    [
+        ("classes: [{name: chat, targets: [ttft p95 <= 700ms]}]", "cpu-rented", "misses the targets"),
+        ("hardware: [{name: h100, memory_gb: 12}]", "gpu-rented", "does not fit in memory"),
+        ("offers: [{name: cpu-rented, already_owned: true, machines: 3}]", "cpu-rented", "need 6 machines, and has 3"),
+        ("offers: [{name: cpu-rented, already_owned: true, idle_hours: '22:00-06:00'}]", "cpu-rented", "free only"),
+        (API % ", ttft_p95_s: 1.5", "hosted", "misses ttft p95 <= 1s"),
+    ],
+)
+def test_an_infeasible_option_has_a_reason_and_no_cost(write, change, offer, reason):
+    set_up(write, change)
+    found = option(offer, "--rate", 5)
+    assert (found["feasible"], found["monthly_cost"]) == (False, None)
+    assert reason in found["reason"]
+
+
+def test_a_profile_below_the_quality_floor_is_infeasible(write):
+    set_up(write, "classes: [{name: chat, quality_floor: gsm8k >= 0.75}]")
+    assert option("cpu-rented", "--rate", 5)["verified"] is False
+    loadline("import", write("task,score\ngsm8k,0.6\n"), "--profile", "cpu")
+    assert option("cpu-rented", "--rate", 5)["feasible"] is False
+
+
+def test_an_api_is_unverified_until_its_latency_is_stated(write):
+    set_up(write, API % "")
+    assert option("hosted", "--rate", 5)["verified"] is False
+    apply(API % ", ttft_p95_s: 0.5")
+    assert option("hosted", "--rate", 5)["verified"] is True
+
+
+def test_an_open_substitute_is_unverified_until_it_has_a_quality_result(write):
+    set_up(write, "offers: [{name: closed, model: frontier, substitute: llama-8b, per_million_input: 3}]")
+    flags = "--rate", 5, "--model", "frontier"
+    assert option("closed", *flags)["monthly_cost"] == "39420.00"
+    assert "can replace frontier" in option("gpu-rented", *flags)["reason"]
+    loadline("import", write("task,score\ngsm8k,0.8\n"), "--profile", "gpu")
+    assert option("gpu-rented", *flags)["verified"] is True
+
+
+def test_a_batch_class_is_sized_by_its_volume_and_window(write):
+    set_up(write, "classes: [{name: chat, targets: [57600 by 06:00], starts_at: '22:00'}]")
+    found = loadline("compare", "chat")
+    assert (found["peak_rate"], named(found["options"], "cpu-rented", "offer")["nodes"]) == (pytest.approx(2), 3)
+
+
+def test_owning_against_renting(write):
+    set_up(write, "offers: [{name: bought, hardware: h100, purchase: 36500, life_months: 20, per_month: 365}]")
+    found = loadline("compare", "chat", "--rate", 20)["ownership"]
+    assert found["rent"]["owning_wins_from_month"] == 12  # 36,500 / (3,650 - 365) is 11.1
+    assert Decimal(found["own"]["cumulative"][-1]) == 3 * (36500 + 20 * 365)
+    assert found["utilisation_to_own"] == pytest.approx(0.6)
+
+
+def test_without_demand_costs_are_unknown_and_not_zero(write):
+    set_up(write)
+    found = loadline("compare", "chat")
+    assert {o["monthly_cost"] for o in found["options"]} == {None}
+    assert "has no demand yet" in found["warnings"][0]
+
+
+@pytest.mark.parametrize(("rate", "reached"), [(5, False), (14, True)])
+def test_a_class_on_cpu_has_a_trigger_for_its_move_to_gpu(write, api, rate, reached):
+    set_up(write, "pools: [{name: main, profile: cpu, offer: cpu-rented}]")
+    demand(write, lambda day, hour: rate, days=15)
+    (trigger,) = api().get("/api/v1/gpu-triggers/").json()["triggers"]
+    assert (trigger["gpu_offer"], trigger["rate"], trigger["reached"]) == ("gpu-rented", pytest.approx(13), reached)
+    assert "Move chat from cpu-rented to gpu-rented" in trigger["sentence"]
