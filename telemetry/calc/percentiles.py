@@ -113,9 +113,15 @@ def _cumulative(histogram: Histogram, at: Floats) -> Floats:
 
 
 def _closed_edges(histogram: Histogram) -> tuple[Floats, Floats]:
-    """Finite, positive edges. The first bucket is given a floor from the mean, and the +Inf bucket a ceiling."""
-    lows, highs, _ = histogram.buckets.T
-    highs = np.where(np.isinf(highs), np.maximum(lows, 1e-9) * 10, np.maximum(highs, 1e-9))
+    """Finite, positive edges. The first bucket is given a floor from the mean, and the +Inf bucket a ceiling.
+
+    A lone bucket has no neighbours to show where in it the values lie, so it is narrowed around their mean.
+    """
+    (lows, highs, _), mean = histogram.buckets.T, histogram.mean or 0
+    if len(lows) == 1 and 0 < lows[0] < mean <= highs[0] < np.inf:
+        reach = max(1.001, min(mean / lows[0], highs[0] / mean))
+        return np.maximum(lows, mean / reach), np.minimum(highs, mean * reach)
+    highs = np.where(np.isinf(highs), np.maximum(lows, max(mean, 1e-9)) * 10, np.maximum(highs, 1e-9))
     floors = highs / 100 if histogram.mean is None else np.minimum(highs, max(histogram.mean, 1e-9)) / 30
     return np.where(lows > 0, lows, floors), highs
 

@@ -14,6 +14,7 @@ class Signal:
 
 SIGNALS = {
     "replicas": Signal("Replicas", "number", "sum"),
+    "starts": Signal("Replicas started", "number", "sum"),
     "running": Signal("Running requests", "number", "sum"),
     "waiting": Signal("Waiting requests", "number", "sum"),
     "waiting_max": Signal("Longest queue on one replica", "number", "max"),

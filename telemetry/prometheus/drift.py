@@ -86,7 +86,7 @@ def _planned(pool: Pool) -> Planned:
 
 
 def _faults(sightings: list[Sighting]) -> list[DeviceFault]:
-    times_s = defaultdict(list)
+    times_s: dict[str, list[int]] = defaultdict(list)
     for each in sightings:
         if each.kind == "unhealthy":
             times_s[each.text] += [each.start_s, each.end_s]

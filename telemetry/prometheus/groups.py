@@ -21,7 +21,7 @@ class Group:
     @property
     def digest(self) -> str:
         """Changes when what was pulled would now be read differently."""
-        specs = [*self.classes.values(), *self.pools.values()]
+        specs: list[ClassSpec | PoolSpec] = [*self.classes.values(), *self.pools.values()]
         matches = [(spec.id, spec.selection.sources, sorted(spec.selection.match.items())) for spec in specs]
         places = [(source.url, source.tenant, sorted(source.metrics.items())) for source in self.sources]
         return hashlib.sha256(
@@ -45,7 +45,8 @@ def groups() -> list[Group]:
         if (ids := _sources_of(pool, list(classes.values()), sources))
     }
     together = {source.pk: {source.pk} for source in sources}
-    for spec in [*classes.values(), *pools.values()]:
+    specs: list[ClassSpec | PoolSpec] = [*classes.values(), *pools.values()]
+    for spec in specs:
         joined = set().union(*(together[pk] for pk in spec.selection.sources))
         together.update(dict.fromkeys(joined, joined))
     return [

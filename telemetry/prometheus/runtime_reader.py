@@ -138,7 +138,7 @@ class RuntimeReader:
         wanted = {*best, *(witness.name for witness in stream.witnesses)}
         stream.witnesses += [each for each in found if each.name in wanted]
         if START_TIME in self.names:
-            address = {name: stream.labels[name] for name in ("job", "instance") if name in stream.labels}
+            address: Labels = {name: stream.labels[name] for name in ("job", "instance") if name in stream.labels}
             self.streams.add_start_times(self.client.raw(selector([START_TIME], address), start_s, end_s))
 
     def _look_back(self) -> None:

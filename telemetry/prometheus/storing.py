@@ -28,7 +28,7 @@ def store(subject: Subject, home: Source, outcome: Outcome, chunk: Chunk, allowe
                 replace_readings(subject, other, start_s, end_s, [])
             replace_readings(subject, home, start_s, end_s, states)
         facts = {key: spans.of_windows(flags, chunk.start_s) for key, flags in outcome.seen.items()}
-        known = [(each.start_s, each.start_s + WINDOW_S) for each in [*windows, *states]]
+        known = [(start_s, start_s + WINDOW_S) for start_s in outcome.starts_s]
         if known := spans.within(spans.union(known, *facts.values()), first_s, last_s):
             replace_facts(subject, known[0][0], known[-1][1], facts)
         if isinstance(subject, Pool):
@@ -56,7 +56,7 @@ def _store_served(pool: Pool, outcome: Outcome, chunk: Chunk, first_s: int, last
         for at, start_s in enumerate(range(chunk.start_s, chunk.end_s, WINDOW_S))
         if first_s <= start_s < last_s and not np.isnan(requests[at])
     ]
-    starts_s = [*(row[2] for row in rows), *(s.start_s for s in outcome.states if first_s <= s.start_s < last_s)]
+    starts_s = [*(row[2] for row in rows), *(s for s in outcome.starts_s if first_s <= s < last_s)]
     if starts_s:
         Served.objects.filter(pool=pool, start_s__range=(min(starts_s), max(starts_s))).delete()
         insert_rows(Served, ["workload_id", "pool_id", "start_s", "requests", "repeated"], rows)

@@ -175,7 +175,7 @@ class _Run:
         allowed = [(chunk.start_s, chunk.end_s)]
         for failed in (source for source in sources if source not in self.clients):
             allowed = spans.without(allowed, self.progress[failed].state.pulled)
-            seen = chunk.holding(np.array([each.start_s + 1.0 for each in [*outcome.windows, *outcome.states]]))
+            seen = chunk.holding(np.array(outcome.starts_s) + 1.0)
             outcome.warn(f"The source {failed} could not be read, so the figures may be too low.", seen)
         begins_s = min(pulled.begins_s.get(source.pk, math.inf) for source in sources)
         if isinstance(subject, Workload) and chunk.start_s < begins_s <= chunk.end_s:

@@ -193,6 +193,9 @@ def add_others(history):
     pod.gauge("vllm:request_success_total", np.where(pod.times > T0 + 1000, 5, np.nan), **error)
     pod = history.pod("late_errors", times=scrapes(101), started=T0 + 6030, done=1).vllm()
     pod.gauge("vllm:request_success_total", np.where(pod.times > T0 + 9000, 6, np.nan), **error)
+    pod = history.pod("fewer_errors", times=scrapes(-40, 62)).vllm().gauge("vllm:request_success_total", 9, **error)
+    pod = history.pod("fewer_errors", times=scrapes(62), done=1).vllm()
+    pod.gauge("vllm:request_success_total", np.where(pod.times > T0 + 4100, 1, np.nan), **error)
 
     pod = history.pod("hung_up").gauge("vllm:request_success_total", 50, finished_reason="stop")
     pod.gauge("vllm:generation_tokens_total", np.where(pod.times > T0 + 400, 13_010, 10_000))

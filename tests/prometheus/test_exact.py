@@ -5,12 +5,13 @@ import pytest
 from telemetry.fleet.models import Pool, Workload
 from telemetry.models import RawWindow
 from telemetry.prometheus.served import observed_shares, repeated_shares
+from telemetry.traffic import read
 from tests.prometheus.awkward_histories import ALL, BY_CASE_LABEL, CASES
 from tests.prometheus.history import T0, set_up, summaries, sync
 
 pytestmark = pytest.mark.django_db
 NAMES = [case.__name__ for case in CASES]
-OTHERS = ["late_errors", "hung_up", "kv_renamed", "workers", "one_counter_alternates", "backlog"]
+OTHERS = ["late_errors", "fewer_errors", "hung_up", "kv_renamed", "workers", "one_counter_alternates", "backlog"]
 CLASSES = {name: {"case" if name in BY_CASE_LABEL else "job": name} for name in NAMES + OTHERS} | {
     "quotes": {"model_name": 'a"} or {b=~"\\.* ü'},
     "after_relabel": {"job": "label_added", "team": "x"},
@@ -73,6 +74,7 @@ def test_a_gap_is_unobserved_and_shares_the_work_that_it_hid(classes):
 
 def test_an_error_counter_born_at_its_first_error_counts_in_each_life(classes):
     assert classes["late_errors"]["failed"] == 11
+    assert (classes["fewer_errors"]["failed"], classes["fewer_errors"]["completed"]) == (1, ALL)
 
 
 def test_a_class_that_matches_only_the_new_labels_does_not_inherit_the_past(classes):
@@ -117,6 +119,13 @@ def test_replicas_are_processes(pools, name, replicas):
 
 def test_replicas_count_for_the_time_that_they_were_there(pools):
     assert pools["rolling_replacement"]["replicas_mean"] == pytest.approx(185 / 180, abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("name", "starts"), [("restart", 1), ("short_lived_pods", 3), ("label_added", 0), ("hour_gap", 0)]
+)
+def test_starts_are_counted(synced, name, starts):
+    assert sum(state.values["starts"] for state in read.states(Pool.named(name), T0, T0 + 10_800)) == starts
 
 
 def test_changed_bounds_keep_what_is_certain(classes):

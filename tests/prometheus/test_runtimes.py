@@ -125,7 +125,7 @@ def test_hardware_is_found_by_pod_and_machine(synced, model):
     assert state.values == pytest.approx(
         {
             **{"replicas": 1, "running": 6, "waiting": 2, "running_busiest": 6, "waiting_max": 2, "kv_use": 0.4},
-            **{"cache_hit": 0.2, "preemptions": 0.1},
+            **{"starts": 0, "cache_hit": 0.2, "preemptions": 0.1},
             **{"gpus": 1, "gpu_watts": 70, "gpu_use": 0.8, "gpu_memory_use": 0.75, "gpu_temperature_c": 61},
             **{"gpu_errors": 0, "cpu_cores": 1.5, "cpu_throttled": 0.25, "cpu_use": 0.25, "memory_use": 0.75},
             **{"disk_busy": 0.1, "network_bytes_per_s": 100, "interconnect_bytes_per_s": 1000},

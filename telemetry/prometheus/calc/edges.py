@@ -47,6 +47,7 @@ class Process:
     seen: Flags  # a row of slots for each window
     spread: Flags  # the slots that were not seen, but have their share of the work
     active: Flags  # the windows that have a scrape, or such a share
+    started: Flags  # the windows in which it was born or restarted
     refused: Flags
     warnings: list[str]
 
@@ -95,6 +96,7 @@ def process_of(life: Life, chunk: Chunk) -> Process:
         seen=seen,
         spread=spread,
         active=chunk.holding(life.scrapes_s) | (seen | spread).any(axis=1),
+        started=chunk.holding(life.scrapes_s[np.concatenate([[life.is_new], life.restarted[1:]]) & ~life.refused]),
         refused=chunk.holding(life.scrapes_s[life.refused]),
         warnings=life.target.copies[0].warnings,
     )

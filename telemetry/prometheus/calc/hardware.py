@@ -187,7 +187,7 @@ def signals_of(devices: Sequence[Device], windows: int) -> dict[str, Floats]:
             by_kind[device.exporter.kind][name].append(values)
     across = {"sum": add_known, "mean": mean_known, "max": largest_known}
     together = [
-        {name: across[SIGNALS[name].across](each, windows) for name, each in found.items()}  # type: ignore[operator]
+        {name: across[SIGNALS[name].across](each, windows) for name, each in found.items()}
         for found in by_kind.values()
     ]
     return {name: first_known((found.get(name) for found in together), windows) for each in together for name in each}

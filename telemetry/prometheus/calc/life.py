@@ -52,11 +52,11 @@ class Life:
         return (self.after_gap | (waits_s > 1.5 * WINDOW_S)) & ~self.restarted
 
     def to_reread(self, chunk: Chunk) -> Iterator[tuple[Stream, spans.Spans]]:
-        """The windows in which a last value is not enough."""
+        """The windows in which a last value is not enough. After a restart it can be a dead series' value."""
         events = self.after_gap | self.restarted | self.unsteady
         events[0] = True
         before_s = np.concatenate([self.scrapes_s[:1], self.scrapes_s[:-1]])
-        events &= (self.scrapes_s > chunk.start_s) & (before_s <= chunk.end_s) & ~self.refused
+        events &= ((self.scrapes_s > chunk.start_s) | self.restarted) & (before_s <= chunk.end_s) & ~self.refused
         ends_s = window_end_s(self.scrapes_s)
         in_window = np.isin(ends_s, ends_s[events])
         for number, stream in enumerate(self.streams):
@@ -77,7 +77,7 @@ def life_of(target: Target, history: History) -> Life:
     fell = counters < before * (1 - 1e-9)
     moved_s = np.nan_to_num(start_times_s - earlier(start_times_s[None])[0][0])
 
-    restarted = (np.abs(moved_s) > SAME_START_S) | _all_began_again(scrapes_s, counters, fell)
+    restarted = _restarts(scrapes_s, counters, fell, np.abs(moved_s) > SAME_START_S)
     refused = _alternating(scrapes_s, counters, before, fell & (moved_s <= SAME_START_S)) | _went_back(moved_s)
     is_carried_on = (~np.isnan(counters[:, 1:] + counters[:, :-1])).any(axis=0)
     step_s = target.copies[0].step_s
@@ -114,7 +114,7 @@ def _scrapes(target: Target) -> tuple[Floats, Indices, Indices]:
         found.append([copy.scrapes_s[places], np.full(len(places), number), places])
         taken_s = np.union1d(taken_s, copy.scrapes_s[places])
     if old := target.formerly:
-        found.append([old.scrapes_s[-1:], [len(target.copies)], [len(old.scrapes_s) - 1]])
+        found.append([old.scrapes_s[-1:], np.array([len(target.copies)]), np.array([len(old.scrapes_s) - 1])])
     times_s, owners, places = (np.concatenate(column) for column in zip(*found, strict=True))
     order = np.argsort(times_s)
     return times_s[order], owners[order], places[order]
@@ -131,12 +131,18 @@ def _counters(streams: list[Stream], scrapes_s: Floats) -> Floats:
     return np.concatenate([np.empty((0, len(scrapes_s))), *rows])
 
 
-def _all_began_again(scrapes_s: Floats, counters: Floats, fell: Flags) -> Flags:
-    """A fall is a restart of the whole process, unless another of its counters plainly carries on."""
-    if not fell.any():
-        return np.zeros(len(scrapes_s), dtype=bool)
-    rates = np.array([[rate_of(scrapes_s, row)] for row in counters])
-    return np.asarray(fell.any(axis=0) & ~((counters > rates * YOUNG_S) & ~fell).any(axis=0))
+def _restarts(scrapes_s: Floats, counters: Floats, fell: Flags, moved: Flags) -> Flags:
+    """A fall is a restart of the whole process too, unless another of its counters plainly carries on.
+
+    A series that appears with its first event can show its fall long after the restart that caused it.
+    """
+    restarted = moved.copy()
+    if fell.any():
+        columns = earlier(counters)[1]
+        carries_on = (counters > np.array([[rate_of(scrapes_s, row)] for row in counters]) * YOUNG_S) & ~fell
+        for at in np.flatnonzero(fell.any(axis=0) & ~carries_on.any(axis=0)):
+            restarted[at] |= columns[fell[:, at], at].max() == columns[:, at].max()
+    return restarted
 
 
 def _went_back(moved_s: Floats) -> Flags:
@@ -154,7 +160,7 @@ def _alternating(scrapes_s: Floats, counters: Floats, before: Floats, fell: Flag
     found = np.zeros(len(scrapes_s), dtype=bool)
     for row in np.flatnonzero(fell.sum(axis=1) > 1):
         values, last = counters[row], before[row]
-        for one, other in pairwise(np.flatnonzero(fell[row])):
+        for one, other in pairwise(np.flatnonzero(fell[row]).tolist()):
             if scrapes_s[other] - scrapes_s[one] <= HOUR_S and _took_turns(values, last, one, other):
                 found[one : other + 1] = True
                 found |= np.abs(values - last) > max(last[one] - values[one], 20 * np.nanmin(np.abs(values - last)))

@@ -37,6 +37,11 @@ class Outcome:
     seen: Seen = field(default_factory=dict)
     served: dict[int, tuple[Floats, Floats]] = field(default_factory=dict)  # by class: requests, and those repeated
 
+    @property
+    def starts_s(self) -> list[int]:
+        """Of the windows of which anything is known."""
+        return [window.start_s for window in self.windows] + [state.start_s for state in self.states]
+
     def note(self, kind: str, text: str, windows: Flags) -> None:
         self.seen[kind, text] = self.seen.get((kind, text), False) | windows
 

@@ -69,6 +69,7 @@ def _load(layer: Layer) -> dict[str, Floats]:
         return signals | {"replicas": mean("pool_replicas")}
     return signals | {
         "replicas": _replicas(parts),
+        "starts": _starts(parts),
         "running_busiest": worst("running"),
         "waiting_max": worst("waiting"),
     }
@@ -81,6 +82,14 @@ def _replicas(parts: Sequence[Part]) -> Floats:
         alive[part.replica] = alive.get(part.replica, False) | part.process.seen | part.process.spread
     covered = np.any([part.process.seen for part in parts], axis=0)
     return ratio(np.sum([slots & covered for slots in alive.values()], axis=(0, 2)) * 1.0, covered.sum(axis=1) * 1.0)
+
+
+def _starts(parts: Sequence[Part]) -> Floats:
+    started: dict[object, Flags] = {}
+    for part in parts:
+        started[part.replica] = started.get(part.replica, False) | part.process.started
+    is_seen = np.any([part.process.seen.any(axis=1) for part in parts], axis=0)
+    return np.where(is_seen, np.sum([*started.values()], axis=0), np.nan)
 
 
 def running_of(parts: Sequence[Part]) -> Seen:
