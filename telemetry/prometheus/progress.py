@@ -20,7 +20,8 @@ class Progress:
         self.state = state = SyncState.objects.get_or_create(source=source)[0]
         self.start_s = min(end_s, start_s or state.since_s or end_s - HISTORY_S)
         self.end_s = end_s
-        state.since_s = min(self.start_s, state.since_s or self.start_s)
+        began_s = state.since_s or self.start_s
+        state.since_s = min(self.start_s, began_s)
         if state.setup != setup:
             state.setup, state.outdated = setup, state.pulled
         elif start_s and state.unfinished_s != start_s:
@@ -30,6 +31,8 @@ class Progress:
         state.unfinished_s = start_s or state.unfinished_s
         self.is_asked = bool(start_s)
         self.left = spans.without([(self.start_s, end_s)], spans.without(state.pulled, state.outdated))
+        if self.start_s < began_s <= end_s:  # a process that started just before was taken as a baseline
+            self.outdate(began_s, began_s + HOUR_S)
 
     def advance(self, chunk: Chunk) -> None:
         done = [(chunk.start_s, chunk.end_s)]

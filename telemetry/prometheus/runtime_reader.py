@@ -11,11 +11,13 @@ from telemetry.prometheus.calc.names import HISTOGRAMS, OUTCOMES, START_TIME, La
 from telemetry.prometheus.calc.samples import Chunk, Samples
 from telemetry.prometheus.calc.streams import YOUNG_S, Stream, Streams, gaps_in, named
 from telemetry.prometheus.client import WINDOW, Client
+from telemetry.prometheus.connection import TooLargeError, TooSlowError
 from telemetry.prometheus.models import Gap
 
 BEFORE_S = 1800  # read before a chunk, for the value from which each series rises
 AFTER_S = 1200  # read after it, to see how a gap or a new process goes on
-LONGEST_GAP_S = 7 * DAY_S  # after a longer one, a process starts from a new baseline
+# After a longer gap than the first of these that a source will search, a process starts from a new baseline.
+LONGEST_GAPS_S = (7 * DAY_S, DAY_S // 2, HOUR_S)
 FEW = 10  # this many streams are asked for one by one
 MANY_JOBS = 40  # more would make a query too long
 
@@ -125,7 +127,6 @@ class RuntimeReader:
 
     def _read_ends(self, gap: Gap) -> None:
         """The scrapes on both sides of a gap, where they lie outside the time that is read anyway."""
-        self.names = self.names | self.client.names(gap.last_s - 1, gap.next_s + 1)
         stream, last_s, next_s = self.streams.of(gap.labels), math.ceil(gap.last_s), math.floor(gap.next_s) - 1
         if gap.last_s <= self.from_s or not stream.witnesses:
             self._read_far(stream, last_s - YOUNG_S, last_s)
@@ -133,6 +134,7 @@ class RuntimeReader:
             self._read_far(stream, next_s, next_s + YOUNG_S)
 
     def _read_far(self, stream: Stream, start_s: int, end_s: int) -> None:
+        self.names = self.names | self.client.names(start_s, end_s)
         found = self.reread(stream, start_s, end_s)
         best = [name for name in self.runtime.witness_names if any(each.name == name for each in found)][:1]
         wanted = {*best, *(witness.name for witness in stream.witnesses)}
@@ -146,7 +148,15 @@ class RuntimeReader:
         late = [stream for stream in self.streams if self._is_late(stream)]
         if not late:
             return
-        first_s = self.from_s - LONGEST_GAP_S
+        for length_s in LONGEST_GAPS_S:
+            try:
+                self._look_back_to(self.from_s - length_s, late)
+                return
+            except TooLargeError as error:
+                if isinstance(error, TooSlowError) or length_s == LONGEST_GAPS_S[-1]:
+                    raise
+
+    def _look_back_to(self, first_s: int, late: list[Stream]) -> None:
         self.names = self.names | self.client.names(first_s, self.from_s)
         witnesses = self._spelled({witness.name for stream in late for witness in stream.witnesses})
         earlier = self.client.series(selector(witnesses, {}, *self.runtime.conditions), first_s, self.from_s)

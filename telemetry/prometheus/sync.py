@@ -2,8 +2,10 @@
 
 import math
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 
 import numpy as np
 from django.db import transaction
@@ -51,13 +53,23 @@ def scheduled_job(job: Job) -> Synced:
     return sync_job(job, most_s=TURN_S)
 
 
-def sync_job(job: Job, start_s: int | None = None, end_s: int | None = None, most_s: float = math.inf) -> Synced:
+def sync_job(
+    job: Job,
+    start_s: int | None = None,
+    end_s: int | None = None,
+    most_s: float = math.inf,
+    watch: Callable[[float, str], None] | None = None,
+) -> Synced:
+    def show(number: int, done: float, step: str) -> None:
+        report(job, (number + done) / len(every), step)
+        if watch:
+            watch((number + done) / len(every), step)
+
     now_s, result, every = int(timezone.now().timestamp()), Synced(), groups()
-    latest_s = (now_s - LAG_S) // WINDOW_S * WINDOW_S
-    last_s = min(latest_s, -(-end_s // WINDOW_S) * WINDOW_S if end_s else latest_s)
+    last_s = (min(now_s, end_s + WINDOW_S - 1) if end_s else now_s - LAG_S) // WINDOW_S * WINDOW_S
     for number, group in enumerate(every):
-        run = _Run(job, group, start_s and start_s // WINDOW_S * WINDOW_S, last_s, now_s)
-        run.pull_all(time.monotonic() + most_s / len(every), (number / len(every), 1 / len(every)))
+        run = _Run(group, start_s and start_s // WINDOW_S * WINDOW_S, last_s, now_s)
+        run.pull_all(time.monotonic() + most_s / len(every), partial(show, number))
         result.sources += run.results.values()
         result.warnings += run.warnings()
     unread = Workload.active().filter(source=None).exclude(match={})
@@ -69,8 +81,8 @@ def sync_job(job: Job, start_s: int | None = None, end_s: int | None = None, mos
 class _Run:
     """One group's part of a sync. A source that fails is left out, and the others carry on."""
 
-    def __init__(self, job: Job, group: Group, start_s: int | None, end_s: int, now_s: int) -> None:
-        self.job, self.group, self.now_s, self.pace = job, group, now_s, Pace()
+    def __init__(self, group: Group, start_s: int | None, end_s: int, now_s: int) -> None:
+        self.group, self.now_s, self.pace = group, now_s, Pace()
         self.progress = {source: Progress(source, group.digest, start_s, end_s) for source in group.sources}
         self.results = {
             s: SourceResult(s.name, moment_at(p.start_s), moment_at(end_s)) for s, p in self.progress.items()
@@ -86,17 +98,13 @@ class _Run:
             except SourceError as error:
                 self.results[source].error = str(error)
 
-    def pull_all(self, deadline: float, stretch: tuple[float, float]) -> None:
+    def pull_all(self, deadline: float, show: Callable[[float, str], None]) -> None:
         self.total_s = spans.length_s(self._left())
         while (left := self._left()) and time.monotonic() < deadline:
             first_s, end_s = left[-1]
             done = max(0, 1 - spans.length_s(left) / self.total_s)
             names = ", ".join(source.name for source in self.clients)
-            report(
-                self.job,
-                stretch[0] + stretch[1] * done,
-                f"Reading {names}, back from {moment_at(end_s):%d %b %H:%M} UTC.",
-            )
+            show(done, f"Reading {names}, back from {moment_at(end_s):%d %b %Y, %H:%M} UTC.")
             chunk = Chunk(max(first_s, end_s - self.pace.length_s), end_s)
             try:
                 if not self._skip_quiet(first_s, end_s):

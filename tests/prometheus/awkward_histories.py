@@ -66,6 +66,11 @@ def short_lived_pods(history):
     return 10 * (8 + 3 + 3)
 
 
+def started_just_before_a_piece(history):
+    history.pod("started_just_before_a_piece", times=scrapes(66), started=T0 + 61 * 60, done=1).vllm()
+    return 10 * 114
+
+
 def short_gap(history):
     history.pod("short_gap", times=scrapes(without=(113, 125))).vllm()
     return ALL
@@ -179,6 +184,7 @@ def two_runtimes_names(history):
 CASES = [
     *(steady, on_the_edges, identical_pods, restart, restart_without_start_time, crash_loop_that_overtakes),
     *(even_crash_loop, rolling_replacement, short_lived_pods, short_gap, hour_gap, gap_over_the_whole_middle),
+    started_just_before_a_piece,
     *(restart_in_a_gap, newly_scraped_old_process, label_added, instance_renamed, young_pod_relabelled),
     *(model_relabelled, prefix_changed, prometheus_upgraded, bounds_changed, bounds_changed_while_running),
     *(two_jobs, ha_pair, one_pod_at_two_addresses, prefill_and_decode, gateway_and_engine, two_runtimes_names),

@@ -133,10 +133,10 @@ def test_a_partial_answer_is_neither_stored_nor_passed(front, mark):
 def test_a_source_that_refuses_long_ranges_gets_short_ones(front):
     connect(front.url)
     front.behave = lambda c: (
-        (422, TOO_MANY) if c.is_range and float(c.params["end"]) - float(c.params["start"]) > 4000 else None
+        (422, TOO_MANY) if float(c.params.get("end", 0)) - float(c.params.get("start", 0)) > 6000 else None
     )
-    sync(0, 120)
-    assert completed(0, 120) == 1200
+    sync(-60, 60)
+    assert completed(-60, 60) == 1190
 
 
 def test_a_slow_source_is_given_up_on(front):

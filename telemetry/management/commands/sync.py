@@ -1,3 +1,4 @@
+import sys
 from argparse import ArgumentParser
 from typing import Any
 
@@ -28,9 +29,14 @@ class Command(LoadlineCommand):
         start_s, end_s = (
             int(parse_time(options[n], zone, n).timestamp()) if options[n] else None for n in ("from", "to")
         )
-        result = run_now(lambda job: sync_job(job, start_s, end_s), title="Sync sources", lock=LOCK)
+        watch = _show if sys.stderr.isatty() else None
+        result = run_now(lambda job: sync_job(job, start_s, end_s, watch=watch), title="Sync sources", lock=LOCK)
         if errors := [source.error for source in result.sources if source.error]:
             raise LoadlineError(" ".join(errors))
         rows = [[source.name, source.from_, source.to, source.windows] for source in result.sources]
         pulled = table("Sources", ["Source", ("From (UTC)", "time"), ("To (UTC)", "time"), ("Windows", "count")], rows)
         return Output(result, [Section(blocks=[pulled], warnings=result.warnings)])
+
+
+def _show(done: float, step: str) -> None:
+    print(f"{done:4.0%} {step}", file=sys.stderr)

@@ -191,6 +191,5 @@ def _is_new(stream: Stream, history: History) -> bool:
         return bool(history.recorded_from_s < first_s - stream.step_s and (is_young or is_brief))
     if any(each.times_s[0] < first_s and each.values[0] == started_s for each in stream.started):
         return bool(is_young or is_brief or first_s - started_s <= HOUR_S)  # scraped before its first request
-    if history.recorded_from_s <= started_s:
-        return bool(is_young or first_s - started_s <= HOUR_S)
-    return bool(history.wanted_from_s <= started_s and (is_young or first_s - started_s <= YOUNG_S))
+    longest_s = HOUR_S if history.recorded_from_s <= started_s else YOUNG_S
+    return bool(history.wanted_from_s <= started_s and (is_young or first_s - started_s <= longest_s))

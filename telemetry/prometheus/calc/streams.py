@@ -105,9 +105,12 @@ class Streams:
 
     def __init__(self, source: int, runtime: Runtime, series: Iterable[Samples], known: Iterable[str] = ()) -> None:
         self.source, self.runtime = source, runtime
-        # Where callers can add labels to the counters, only the gauges are sure to have no others than the target's.
-        telling = set(runtime.witness_names) & runtime.gauge_names if runtime.has_open_labels else runtime.witness_names
-        names = {name for each in series if each.name in telling for name in each.labels} | {*TARGET_LABELS, *known}
+        witnesses = [each for each in series if each.name in runtime.witness_names]
+        on_gauges = {name for each in witnesses if each.name in runtime.gauge_names for name in each.labels}
+        on_counters = {name for each in witnesses if each.name not in runtime.gauge_names for name in each.labels}
+        # Where labels can be added to some metrics, only those that both kinds have are sure to be the target's.
+        shared = on_gauges & on_counters if runtime.has_open_labels else on_gauges | on_counters
+        names = {*shared, *TARGET_LABELS, *known}
         own = {*runtime.own_labels, runtime.model_label}
         self.identity = {form for name in names - own for form in (name, f"exported_{name}")} - {
             f"exported_{name}" for name in own
