@@ -49,7 +49,7 @@ class Score:
 
 def closed_loop(data: Path) -> Iterator[Score]:
     """Each profile from four loads of one shape and two of another."""
-    for seen, checks in _split(data / "silicon/points.csv"):
+    for seen, checks in split_by_role(data / "silicon/points.csv"):
         model = calibrate(seen, StatedLimits())
         for point in checks:
             yield from _scores("Closed", model, seen, point, ["tpot_mean", "ttft_mean"])
@@ -57,7 +57,7 @@ def closed_loop(data: Path) -> Iterator[Score]:
 
 def open_loop(data: Path) -> Iterator[Score]:
     """Sixteen shapes from eight points of two."""
-    ((seen, checks),) = _split(data / "open-loop/qwen2.5-14b-rate-sweeps.csv")
+    ((seen, checks),) = split_by_role(data / "open-loop/qwen2.5-14b-rate-sweeps.csv")
     model = calibrate(seen, StatedLimits())
     assert model
     for point in checks:
@@ -79,7 +79,7 @@ def open_loop(data: Path) -> Iterator[Score]:
 def stages(data: Path) -> Iterator[Score]:
     """Each stage but the first of a sweep into saturation, from the others."""
     for folder in sorted((data / "benchmarks/inference-perf").glob("h100-*")):
-        for seen, point in list(_each_left_out(_read(*sorted(folder.glob("stage_*")))))[1:]:
+        for seen, point in list(_each_left_out(read_points(*sorted(folder.glob("stage_*")))))[1:]:
             model = calibrate(seen, StatedLimits())
             assert model
             kept_up = (point.request_rate_achieved or 0) >= 0.95 * (point.offered_rate or 0)
@@ -90,7 +90,7 @@ def stages(data: Path) -> Iterator[Score]:
 
 def replays(data: Path) -> Iterator[Score]:
     """Each run on one CPU core from the other ten, given the server's limits."""
-    for seen, point in _each_left_out(_read(data / "measured/1.1b-q4_0_epyc-1core.csv")):
+    for seen, point in _each_left_out(read_points(data / "measured/1.1b-q4_0_epyc-1core.csv")):
         model, rows = calibrate(seen, StatedLimits(4, 2048, 1024)), observations([point])[0].rows
         assert model and rows
         found = replay(model, rows.requests)
@@ -104,7 +104,7 @@ def other_sweeps(data: Path) -> Iterator[Score]:
     sweeps = [("Other closed", sorted(root.glob(pattern))) for pattern in CLOSED_SWEEPS]
     sweeps += [("Other open", [path]) for pattern in OPEN_SWEEPS for path in sorted(root.glob(pattern))]
     for label, paths in sweeps:
-        for seen, point in _each_left_out(_read(*paths)):
+        for seen, point in _each_left_out(read_points(*paths)):
             if (own := observations([point])) and own[0].loop != "burst" and not own[0].fell_behind:
                 model = calibrate(seen, StatedLimits())
                 yield from _scores(label, model, seen, point, _names(["tpot", "ttft"], ["p50", "p99"]))
@@ -113,7 +113,7 @@ def other_sweeps(data: Path) -> Iterator[Score]:
 def one_point(data: Path) -> Iterator[Score]:
     """As `closed` and `open`, but each profile from its second point alone."""
     for path in ("silicon/points.csv", "open-loop/qwen2.5-14b-rate-sweeps.csv"):
-        for seen, checks in _split(data / path):
+        for seen, checks in split_by_role(data / path):
             model = calibrate(seen[1:2], StatedLimits())
             for point in checks:
                 yield from _scores("One point,", model, seen[1:2], point, ["tpot_mean", "ttft_mean"])
@@ -194,15 +194,15 @@ def _each_left_out(points: list[LoadPoint]) -> Iterator[tuple[list[LoadPoint], L
     return ((points[:at] + points[at + 1 :], point) for at, point in enumerate(points))
 
 
-def _split(path: Path) -> Iterator[tuple[list[LoadPoint], list[LoadPoint]]]:
+def split_by_role(path: Path) -> Iterator[tuple[list[LoadPoint], list[LoadPoint]]]:
     """For each profile, the points that the model may see and those on which it is scored."""
     roles: dict[str | None, dict[str, list[LoadPoint]]] = defaultdict(lambda: defaultdict(list))
-    for point, role in zip(_read(path), pd.read_csv(path)["role"], strict=True):
+    for point, role in zip(read_points(path), pd.read_csv(path)["role"], strict=True):
         roles[point.profile][role].append(replace(point, profile=None))
     return ((own["calibrate"], own["check"]) for own in roles.values())
 
 
-def _read(*paths: Path) -> list[LoadPoint]:
+def read_points(*paths: Path) -> list[LoadPoint]:
     points = []
     for path in paths:
         with opened(path) as document:

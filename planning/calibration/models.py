@@ -9,3 +9,4 @@ class StoredFit(models.Model):
     profile = models.OneToOneField(Profile, models.CASCADE, related_name="+")
     digest = models.CharField(max_length=64)  # of all that the fit read
     value = models.JSONField(null=True)  # a ReplicaModel, or null if the points give none
+    checks = models.JSONField(null=True)  # a list of CheckedPoint, once it has been asked for

@@ -17,6 +17,7 @@ from planning.performance.calc.streams import statistics, stream_of
 from telemetry.calc.targets import Targets
 
 Span = tuple[float, float]
+MIN_RATE, MAX_RATE = 1e-6, 1_000_000
 REPLAY_SIGMAS = {"mean": 0.03, "p50": 0.05, "p95": 0.08, "p99": 0.1}
 
 
@@ -78,7 +79,9 @@ def answer(model: ReplicaModel, question: Question, targets: Targets | None = No
     if question.cached_share is not None:
         load = replace(load, shape=replace(load.shape, cached_share=question.cached_share))
     if reason := reach.refusal(model, load.shape):
-        return Answer(warnings=[reason], command=reach.command(load.shape, question.rate, question.concurrency))
+        return Answer(
+            warnings=[reason], command=reach.command(model.served_name, load.shape, question.rate, question.concurrency)
+        )
 
     result, at = Answer(), None
     if question.rate:
@@ -98,7 +101,11 @@ def answer(model: ReplicaModel, question: Question, targets: Targets | None = No
             arrivals=load.arrivals,
         )
         doubts = doubts or reach.doubts(model, highest.at)
-    command = reach.command(load.shape, question.rate or result.max_rate, question.concurrency) if doubts else None
+    command = (
+        reach.command(model.served_name, load.shape, question.rate or result.max_rate, question.concurrency)
+        if doubts
+        else None
+    )
     return replace(result, warnings=[*result.warnings, *doubts], command=command)
 
 
@@ -107,7 +114,7 @@ def replay(model: ReplicaModel, requests: Requests) -> Answer:
     shape, span_s = requests.shape(), float(requests.arrival_s[-1] - requests.arrival_s[0])
     per_s = (len(requests) - 1) / span_s if span_s else math.inf
     if reason := reach.refusal(model, shape):
-        return Answer(warnings=[reason], command=reach.command(shape, per_s if span_s else None, None))
+        return Answer(warnings=[reason], command=reach.command(model.served_name, shape, per_s if span_s else None))
     at, speed, sigma = model.open_loop(shape, per_s)
     outcome = simulate(model.steps.scaled(speed), model.limits, requests)
     middle = statistics(outcome, slice(None), NAMES)
@@ -129,7 +136,7 @@ def replay(model: ReplicaModel, requests: Requests) -> Answer:
         output_tokens_per_s=float(requests.output_tokens.sum()) / duration_s,
         **_latencies(middle, ends, sigmas),  # type: ignore[arg-type]
         warnings=overload + doubts,
-        command=reach.command(shape, per_s if span_s else None, None) if doubts else None,
+        command=reach.command(model.served_name, shape, per_s if span_s else None) if doubts else None,
     )
 
 
@@ -138,7 +145,7 @@ def _at_rate(model: ReplicaModel, load: TestedLoad, per_s: float) -> tuple[Answe
     at, speed, sigma = model.open_loop(load.shape, per_s, stream.is_poisson)
     achieved = min(per_s, capacity)
     result = Answer(
-        stable=per_s <= STABLE * capacity,
+        stable=per_s <= capacity * (STABLE if stream.is_poisson else 1),
         request_rate_achieved=achieved,
         output_tokens_per_s=achieved * load.shape.output_tokens,
         arrivals=load.arrivals,

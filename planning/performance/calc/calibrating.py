@@ -12,11 +12,11 @@ from planning.performance.calc.corrections import SPEED, Residual, place_of
 from planning.performance.calc.evidence import Observation, observations, typical
 from planning.performance.calc.fitting import BURST_NOISE, PACE_NOISE, Fit, fit_means, residuals, with_queues_marked
 from planning.performance.calc.habits import Habits, infer_habits
-from planning.performance.calc.limits import StatedLimits, limits_from, settle
+from planning.performance.calc.limits import NEAR, StatedLimits, limits_from, most_seen, settle
 from planning.performance.calc.means import Operating, in_open_loop, latencies_s
 from planning.performance.calc.model import ReplicaModel, TestedLoad
 from planning.performance.calc.replays import fit_replays
-from planning.performance.calc.simulator import simulate
+from planning.performance.calc.simulator import MAX_CHUNKS, simulate
 from planning.performance.calc.steps import Limits, StepTimes, saturation_per_s
 from planning.performance.calc.streams import statistics, stream_of
 from telemetry.calc.histogram import Floats
@@ -26,38 +26,46 @@ T = TypeVar("T")
 MOST_POINTS = 200
 MOST_SIMULATED = 40
 SHORT_RUN = 1500  # requests: enough for a mean
+WITHOUT_SERVER = 0.15  # the sigma of log speed that a server would add to a tool that has none
 NO_EVIDENCE = "no load point gives mean lengths, a load, and the time per token or per request"
 
 
 def calibrate(points: Sequence[LoadPoint], stated: StatedLimits, room_tokens: int | None = None) -> ReplicaModel | None:
     """None if the points do not show how fast tokens come. `room_tokens` is the KV cache that would fit in memory."""
-    seen = _spaced(observations(points), MOST_POINTS)
+    longest = MAX_CHUNKS * (stated.token_budget or math.inf)
+    seen = spaced([each for each in observations(points) if each.shape.input_tokens <= longest], MOST_POINTS)
     if not any(each.pace_s for each in seen):
         return None
-    stated = _with_limits_in_files(stated, points)
+    stated = _with_limits_in_files(stated, points, seen)
     seen, fit = _with_habits(seen, stated)
     found, speeds, drift = limits_from(stated, seen), {}, 0.0
+    if all(each.loop == "lockstep" for each in seen):
+        drift = WITHOUT_SERVER
     if any(each.rows for each in seen):
         replayed = fit_replays(seen, fit, stated)
-        fit, speeds, drift = replayed.fit, replayed.speeds, replayed.drift
+        fit, speeds, drift = replayed.fit.as_prior(), replayed.speeds, replayed.drift
         found = limits_from(replayed.limits, [replace(each, is_queued=False) if each.rows else each for each in seen])
     known = settle(stated, found, seen, room_tokens)
     bias = _bias(seen, fit, known.likely)
     if not speeds:
         fit = fit_means(seen, fit, bias)
     tested = list(dict.fromkeys(TestedLoad(each.shape, each.arrivals, _rounds(each)) for each in seen))
-    model = ReplicaModel(fit, known, tested, _formula_residuals(seen, fit, bias, speeds), drift, _warnings(seen))
+    name = next((str(name) for point in points if (name := point.details.get("model"))), None)
+    model = ReplicaModel(fit, known, tested, _formula_residuals(seen, fit, bias, speeds), drift, _warnings(seen), name)
     unqueued = [(at, each) for at, each in enumerate(seen) if each.latency_s and not each.is_queued]
-    rest = [r for at, each in _spaced(unqueued, MOST_SIMULATED) for r in _remaining(model, each, speeds.get(at))]
+    rest = [r for at, each in spaced(unqueued, MOST_SIMULATED) for r in _remaining(model, each, speeds.get(at))]
     return replace(model, residuals=model.residuals + rest)
 
 
-def _with_limits_in_files(stated: StatedLimits, points: Sequence[LoadPoint]) -> StatedLimits:
-    def limit(name: str) -> int | None:
-        in_files = [int(value) for point in points if (value := point.details.get(name) or 0) >= 1]
-        return getattr(stated, name) or (in_files[-1] if in_files else None)
+def _with_limits_in_files(stated: StatedLimits, points: Sequence[LoadPoint], seen: list[Observation]) -> StatedLimits:
+    """Where runs had different settings the largest stands, unless some run went beyond it."""
+    sequences, tokens = most_seen(seen)
 
-    return StatedLimits(limit("max_batch"), limit("token_budget"), limit("kv_tokens"))
+    def limit(name: str, reached: float) -> int | None:
+        largest = int(max(point.details.get(name) or 0 for point in points))
+        return getattr(stated, name) or (largest if largest * NEAR >= reached else None)
+
+    return StatedLimits(limit("max_batch", sequences), limit("token_budget", 64), limit("kv_tokens", tokens))
 
 
 def _with_habits(seen: list[Observation], stated: StatedLimits) -> tuple[list[Observation], Fit]:
@@ -72,19 +80,34 @@ def _with_habits(seen: list[Observation], stated: StatedLimits) -> tuple[list[Ob
 
 
 def _bias(seen: list[Observation], fit: Fit, limits: Limits) -> Floats:
-    """The logarithm of what the simulator gives over what the formulas give, for TPOT and TTFT at each open point."""
-    bias, steps = np.zeros((2, len(seen))), fit.parameters.steps
-    places = [at for at, each in enumerate(seen) if each.loop == "open" and each.pace_s and not each.is_queued]
-    for at in _spaced(places, MOST_SIMULATED):
+    """For each point's TPOT and TTFT: the logarithm of what the simulator gives over what the formulas give.
+
+    With it the formulas stand in for the simulator, and a median or a tail can stand in for a missing mean.
+    """
+    bias = np.zeros((2, len(seen)))
+    for at in spaced([at for at, each in enumerate(seen) if each.pace_s and not each.is_queued], MOST_SIMULATED):
         each = seen[at]
-        per_s = min(each.per_s, 0.9 * saturation_per_s(steps, limits, each.shape))
-        state = in_open_loop(steps, limits, each.shape, per_s, each.arrivals == "poisson")
-        stream = stream_of(each.shape, each.arrivals).shortened(SHORT_RUN)
-        means = latency.steady_statistics(latency.run_open(steps, limits, stream, state), ("tpot_mean", "ttft_mean"))
-        if pace_s := means.get("tpot_mean"):
-            state = replace(state, pace_s=pace_s, sequences=per_s * pace_s * (each.shape.output_tokens - 1))
-            bias[:, at] = np.log(np.divide([pace_s, means["ttft_mean"]], latencies_s(fit.parameters, state)))
+        pace, first = (
+            name if (name := typical(each.latency_s, metric)) in latency.NAMES else f"{metric}_mean"
+            for metric in ("tpot", "ttft")
+        )
+        if each.loop == "open":
+            bias[:, at] = _open_bias(each, fit, limits, (str(pace), str(first)))
+        elif each.loop == "closed" and (pace, first) != ("tpot_mean", "ttft_mean"):
+            ratios = latency.closed_ratios(fit.parameters.steps, limits, each.shape, each.users, _rounds(each))
+            bias[:, at] = np.log([ratios.get(str(name), 1) for name in (pace, first)])
     return bias
+
+
+def _open_bias(seen: Observation, fit: Fit, limits: Limits, names: tuple[str, str]) -> Floats:
+    steps, shape = fit.parameters.steps, seen.shape
+    per_s = min(seen.per_s, 0.9 * saturation_per_s(steps, limits, shape))
+    state = in_open_loop(steps, limits, shape, per_s, seen.arrivals == "poisson")
+    stream = stream_of(shape, seen.arrivals).shortened(SHORT_RUN)
+    found = latency.steady_statistics(latency.run_open(steps, limits, stream, state), names)
+    pace_s, first_s = found.get(names[0]) or state.pace_s, found[names[1]]
+    state = replace(state, pace_s=pace_s, sequences=per_s * pace_s * (shape.output_tokens - 1))
+    return np.log(np.divide([pace_s, first_s], latencies_s(fit.parameters, state)))
 
 
 def _formula_residuals(seen: list[Observation], fit: Fit, bias: Floats, speeds: dict[int, float]) -> list[Residual]:
@@ -167,6 +190,6 @@ def _warnings(seen: list[Observation]) -> list[str]:
     return warnings
 
 
-def _spaced(items: list[T], most: int) -> list[T]:
+def spaced(items: list[T], most: int) -> list[T]:
     """At most so many, evenly spaced, with both ends."""
     return items if len(items) <= most else [items[round(at)] for at in np.linspace(0, len(items) - 1, most)]

@@ -6,14 +6,13 @@ from typing import Literal
 
 import numpy as np
 
-from planning.performance.calc.simulator import MAX_TOKENS, Requests
+from planning.performance.calc.simulator import MAX_SEQUENCES, MAX_TOKENS, Requests
 from planning.performance.calc.steps import Shape
 from telemetry.calc.load_points import STATISTICS, LoadPoint
 
 KEEPS_UP = 0.95
 MOST_ERRORS = 0.2  # above this, latencies describe only the requests that got through
 SAME_PACE = 1.3
-MOST_SEQUENCES = 65_536
 SHORTEST_S, LONGEST_S = 1e-6, 1e6
 FEWEST_ROWS = 5
 
@@ -173,5 +172,5 @@ def _is_plausible(seen: Observation) -> bool:
         and all(SHORTEST_S <= time_s <= LONGEST_S for time_s in times_s)
         and 1 / LONGEST_S <= seen.per_s <= 1 / SHORTEST_S
         and max(seen.shape.input_tokens, seen.shape.output_tokens) <= MAX_TOKENS
-        and max(seen.sequences, seen.users) <= MOST_SEQUENCES
+        and max(seen.sequences, seen.users) <= MAX_SEQUENCES
     )

@@ -12,7 +12,24 @@ from telemetry.calc.histogram import Floats
 
 PACE_NOISE, FIRST_NOISE = 0.03, 0.15  # of the logarithm
 BURST_NOISE = 5  # times more: a burst has no steady state
-PARAMETERS = 11
+# Each parameter's median, its unit, and the sigma of its logarithm. The units are the least that any point measured: of
+# the time per output token, the time to the first token, and that time for each prompt token.
+PRIORS = {
+    "base_s": (0.7, "pace", 0.7),
+    "root_s": (0.05, "pace", 3.0),
+    "sequence_s": (1 / 4, "batching", 0.6),
+    "context_s": (1 / 2200, "", 1.8),
+    "prompt_s": (0.04, "first", 1.0),
+    "prompt_token_s": (0.4, "token", 1.0),
+    "attention_s": (1 / 15_000, "", 0.7),
+    "overhead_s": (0.18, "first", 1.0),
+    "lag": (1.2, "", 0.7),
+    "herd": (0.1, "", 1.0),
+    "herd_power": (0.8, "", 0.3),
+}
+FEW_TOKENS = 12
+CROWDED = 2  # users who send together spend more of their first token outside the steps
+PARAMETERS = len(PRIORS)
 NUDGE = 1e-4
 
 
@@ -46,6 +63,11 @@ class Fit:
     def parameters(self) -> Parameters:
         return self.prior.parameters(np.array(self.offsets))
 
+    def as_prior(self) -> "Fit":
+        """The same parameters, as the centre of a new prior."""
+        centres = np.array(self.prior.centres) + np.array(self.prior.sigmas) * self.offsets
+        return Fit(Prior(centres.tolist(), self.prior.sigmas), [0.0] * PARAMETERS)
+
     def gradients(self, at: Operating) -> tuple[Floats, Floats]:
         """Of log TPOT and log TTFT by the offsets: a row for each point."""
         nudged = np.array(self.offsets) + NUDGE * np.eye(PARAMETERS + 1, PARAMETERS, -1)
@@ -54,25 +76,16 @@ class Fit:
 
 
 def prior_for(seen: Sequence[Observation]) -> Prior:
-    firsts = [(each.first_s, each) for each in seen if each.first_s]
-    paces = [each.pace_s for each in seen if each.pace_s]
-    pace_s = min(paces, default=0) or min(first_s for first_s, _ in firsts) / 4
-    first_s = min((first_s for first_s, _ in firsts), default=4 * pace_s)
-    token_s = min((first_s / _prompt_tokens(each) for first_s, each in firsts), default=pace_s / 60)
-    pairs = [
-        (0.7 * pace_s, 0.7),  # base_s
-        (0.05 * pace_s, 3),  # root_s
-        (1 / 4, 0.6),  # sequence_s
-        (1 / 1500, 2),  # context_s
-        (0.05 * first_s, 1),  # prompt_s
-        (0.4 * token_s, 1 if firsts else 1.5),  # prompt_token_s
-        (1 / 15_000, 0.7),  # attention_s
-        (0.2 * first_s, 1),  # overhead_s
-        (1, 0.7),  # lag
-        (0.1, 1),  # herd
-        (0.8, 0.3),  # herd_power
-    ]
-    return Prior([float(np.log(centre)) for centre, _ in pairs], [float(sigma) for _, sigma in pairs])
+    firsts = [_quickest_s(each) for each in seen if each.first_s]
+    pace_s = min(each.pace_s for each in seen if each.pace_s)
+    first_s, token_s = np.min(firsts, axis=0) if firsts else (4 * pace_s, pace_s / 100)
+    if all(each.loop == "closed" and each.users > 1 for each in seen):
+        first_s *= CROWDED
+    # Where a step's time is worth few prompt tokens, as on a CPU, arithmetic is the limit and batching gains little.
+    unbatched = 1 / (1 + (pace_s / token_s / FEW_TOKENS) ** 2)
+    units = {"pace": pace_s, "first": first_s, "token": token_s, "batching": 1 + 4 * unbatched, "": 1}
+    sigmas = [sigma * (1.5 if unit == "token" and not firsts else 1) for _, unit, sigma in PRIORS.values()]
+    return Prior([float(np.log(centre * units[unit])) for centre, unit, _ in PRIORS.values()], sigmas)
 
 
 def residuals(parameters: Parameters, seen: Sequence[Observation]) -> tuple[Floats, Floats]:
@@ -94,15 +107,16 @@ def fit_means(seen: Sequence[Observation], start: Fit | None = None, bias: Float
         fitted = np.log(np.concatenate(latencies_s(prior.parameters(offsets), at), axis=1))
         return ((fitted - targets.ravel()) / noise.ravel())[:, known]
 
-    return Fit(prior, minimise(errors, np.array(start.offsets) if start else np.zeros(PARAMETERS)).tolist())
+    offsets, _ = minimise(errors, np.array(start.offsets) if start else np.zeros(PARAMETERS))
+    return Fit(prior, offsets.tolist())
 
 
 def minimise(
     errors: Callable[[Floats], Floats], start: Floats, *, weight: float = 1, nudge: float = NUDGE, rounds: int = 40
-) -> Floats:
-    """Gauss-Newton on soft-L1 errors plus a standard normal prior. `errors` maps rows of offsets to rows of errors.
+) -> tuple[Floats, float]:
+    """Gauss-Newton on soft-L1 errors plus a standard normal prior. The best offsets, and their cost.
 
-    SciPy's solvers take longer to import than this takes to run, and cannot try many steps in one call.
+    `errors` maps rows of offsets to rows of errors. SciPy's solvers take longer to import than this takes to run.
     """
 
     def costs(offsets: Floats) -> Floats:
@@ -121,7 +135,7 @@ def minimise(
             best, cost = tried[tried_costs.argmin()], tried_costs.min()
         if not gain > 1e-3:
             break
-    return best
+    return best, float(cost)
 
 
 def with_queues_marked(seen: Sequence[Observation]) -> tuple[list[Observation], Fit]:
@@ -143,9 +157,15 @@ def _waited(seen: Observation, excess: float) -> bool:
     return bool(seen.loop != "lockstep" and excess > np.log(2) and waiting > max(2, seen.sequences / 10))
 
 
-def _prompt_tokens(seen: Observation) -> float:
+def _quickest_s(seen: Observation) -> tuple[float, float]:
+    """Its time to the first token, whole and for each prompt token. Rows can leave out the requests that queued."""
+    if rows := seen.rows:
+        known = rows.ttft_s > 0
+        first_s, prompts = rows.ttft_s[known], np.maximum(rows.requests.input_tokens[known], 1)
+        return float(np.quantile(first_s, 0.1)), float(np.quantile(first_s / prompts, 0.1))
     together = seen.users if seen.loop == "lockstep" else 1
-    return float(max(1, together * seen.shape.input_tokens * (1 - seen.shape.cached_share)))
+    tokens = max(1, together * seen.shape.input_tokens * (1 - seen.shape.cached_share))
+    return seen.first_s or 0, (seen.first_s or 0) / tokens
 
 
 def _measured_s(seen: Sequence[Observation]) -> Floats:

@@ -1,7 +1,7 @@
 """A server's limits: as stated, as shown by points that queued, or as likely given the load that it has carried."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import NormalDist
 
@@ -14,6 +14,7 @@ NEAR = 1.1
 USUAL_BATCH = (400, 1.0)
 USUAL_KV_TOKENS = (400_000, 1.3)
 UNLUCKY = 0.08  # the quantile of such a limit at which ranges end
+INFERRED_BATCH, INFERRED_MEMORY, CALCULATED_MEMORY = 1.05, 1.2, 1.4  # the factors by which these may be off
 
 
 @dataclass(frozen=True)
@@ -35,24 +36,17 @@ class KnownLimits:
 
 def limits_from(stated: StatedLimits, seen: Sequence[Observation]) -> StatedLimits:
     """The stated limits, and those that the queued points show."""
-    most_sequences, most_tokens = most_seen(seen)
     batches, memories = [], []
-    for full in (each for each in seen if each.is_queued and each.sequences > 0):
-        running = full.sequences * full.shape.output_tokens / (full.shape.output_tokens - 1)
-        tokens = running * full.shape.context_tokens
-        if (stated.max_batch or math.inf) < running * NEAR or (stated.kv_tokens or math.inf) < tokens * NEAR:
-            continue
-        could_be_batch = most_sequences < full.sequences * NEAR and not stated.max_batch
-        could_be_memory = most_tokens < full.held_tokens * NEAR and not stated.kv_tokens
-        is_round = abs(math.log2(running) - round(math.log2(running))) < math.log2(NEAR)
-        if could_be_batch and (is_round or not could_be_memory):
-            batches.append(running)
-        elif could_be_memory:
-            memories.append(tokens)
+    for batch, memory in _candidates(stated, seen):
+        is_round = batch and abs(math.log2(batch) - round(math.log2(batch))) < math.log2(NEAR)
+        if batch and (is_round or not memory):
+            batches.append(batch)
+        elif memory:
+            memories.append(memory)
     return replace(
         stated,
-        max_batch=stated.max_batch or (max(1, round(max(batches))) if batches else None),
-        kv_tokens=stated.kv_tokens or (round(max(memories)) if memories else None),
+        max_batch=stated.max_batch or max(batches, default=None),
+        kv_tokens=stated.kv_tokens or max(memories, default=None),
     )
 
 
@@ -64,23 +58,49 @@ def most_seen(seen: Sequence[Observation]) -> tuple[float, float]:
 def settle(stated: StatedLimits, found: StatedLimits, seen: Sequence[Observation], room: int | None) -> KnownLimits:
     """Fills in what is neither stated nor found. `room` is the KV cache that the hardware's memory has room for."""
     sequences, tokens = most_seen(seen)
-    budget = found.token_budget or DEFAULT_TOKEN_BUDGET
-    calculated = round(max(room, tokens * NEAR)) if room and not found.kv_tokens else None
-    likely = Limits(found.max_batch or _beyond(sequences, USUAL_BATCH, 0.5), budget, found.kv_tokens or calculated)
-    tight = Limits(
-        found.max_batch or _beyond(sequences, USUAL_BATCH, UNLUCKY),
-        budget,
-        found.kv_tokens or round(max(0.7 * calculated, tokens) if calculated else 0) or None,
-    )
-    tight = replace(tight, kv_tokens=tight.kv_tokens or _beyond(tokens, USUAL_KV_TOKENS, UNLUCKY))
-    loose = replace(likely, max_batch=found.max_batch or _beyond(sequences, USUAL_BATCH, 1 - UNLUCKY))
     sources = {
         name: "stated" if getattr(stated, name) else "inferred" if getattr(found, name) else "assumed"
         for name in ("max_batch", "token_budget", "kv_tokens")
     }
-    return KnownLimits(
-        likely, tight, loose, sources | ({"kv_tokens": "calculated"} if calculated else {}), sequences, tokens
-    )
+    # A queue shows that one of the two limits was reached, and not always which.
+    doubtful = [(batch, memory) for batch, memory in _candidates(stated, seen) if batch and memory]
+
+    if found.max_batch:
+        batches = _around(found.max_batch, 1 if stated.max_batch else INFERRED_BATCH)
+    else:
+        batches = [_beyond(sequences, USUAL_BATCH, quantile) for quantile in (0.5, UNLUCKY, 1 - UNLUCKY)]
+        batches[1] = min([batches[1], *(batch for batch, _ in doubtful)])
+
+    memories: Sequence[int | None]
+    if found.kv_tokens:
+        memories = _around(found.kv_tokens, 1 if stated.kv_tokens else INFERRED_MEMORY)
+    elif room:
+        memories = [max(each, round(tokens * NEAR)) for each in _around(room, CALCULATED_MEMORY)]
+        sources["kv_tokens"] = "calculated"
+    else:
+        tight = min([_beyond(tokens, USUAL_KV_TOKENS, UNLUCKY), *(memory for _, memory in doubtful)])
+        memories = [None, tight, None]
+
+    budget = found.token_budget or DEFAULT_TOKEN_BUDGET
+    likely, tightest, loosest = (Limits(batch, budget, kv) for batch, kv in zip(batches, memories, strict=True))
+    return KnownLimits(likely, tightest, loosest, sources, sequences, tokens)
+
+
+def _candidates(stated: StatedLimits, seen: Sequence[Observation]) -> Iterator[tuple[int | None, int | None]]:
+    """For each queued point: the batch limit and KV size that would explain it, unless another point passed them."""
+    most_sequences, most_tokens = most_seen(seen)
+    for full in (each for each in seen if each.is_queued and each.sequences > 0):
+        running = max(1, full.sequences * full.shape.output_tokens / (full.shape.output_tokens - 1))
+        tokens = running * full.shape.context_tokens
+        if (stated.max_batch or math.inf) > running * NEAR and (stated.kv_tokens or math.inf) > tokens * NEAR:
+            yield (
+                round(running) if most_sequences < max(1, full.sequences) * NEAR and not stated.max_batch else None,
+                round(tokens) if most_tokens < full.held_tokens * NEAR and not stated.kv_tokens else None,
+            )
+
+
+def _around(limit: int, factor: float) -> list[int]:
+    return [limit, max(1, round(limit / factor)), round(limit * factor)]
 
 
 def _beyond(seen: float, usual: tuple[float, float], quantile: float) -> int:

@@ -32,6 +32,7 @@ class ReplicaModel:
     residuals: list[Residual] = field(default_factory=list)
     drift: float = 0  # the sigma of log speed from one run to the next
     warnings: list[str] = field(default_factory=list)
+    served_name: str | None = None  # of the language model, for benchmark commands
 
     @cached_property
     def parameters(self) -> Parameters:
@@ -47,14 +48,14 @@ class ReplicaModel:
 
     @cached_property
     def corrections(self) -> Corrections:
-        return Corrections(self.residuals, self.drift)
+        return Corrections(self.residuals, self.fit.offsets, self.drift)
 
     def like_tests(self, input_tokens: float, output_tokens: float) -> TestedLoad:
         """Traffic of these mean lengths that is otherwise like the nearest test's."""
         inputs, outputs = max(1, input_tokens), max(1, output_tokens)
         by_distance = sorted(self.tested, key=lambda each: each.distance(inputs, outputs))
         return TestedLoad(
-            replace(by_distance[0].shape, input_tokens=inputs, output_tokens=outputs),
+            replace(by_distance[0].shape, input_tokens=inputs, output_tokens=outputs, covariance=0),
             next((each.arrivals for each in by_distance if each.arrivals), "poisson"),
             next((each.rounds for each in by_distance if each.rounds), None),
         )

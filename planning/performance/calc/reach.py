@@ -5,6 +5,7 @@ import shlex
 from capacity.display.units import count, number
 from planning.performance.calc.means import Operating
 from planning.performance.calc.model import ReplicaModel
+from planning.performance.calc.simulator import MAX_CHUNKS
 from planning.performance.calc.steps import Shape
 
 FAR = 4  # times the tested lengths
@@ -13,14 +14,20 @@ BEYOND = 1.25  # times the sequences or tokens seen at once
 TEST_S = 300
 
 
+def outgrows_memory(model: ReplicaModel, shape: Shape) -> bool:
+    return bool(model.limits.kv_tokens and shape.input_tokens + shape.output_tokens > model.limits.kv_tokens)
+
+
 def refusal(model: ReplicaModel, shape: Shape) -> str | None:
     """Why no figure can be given, if none can."""
     tokens, known = shape.input_tokens + shape.output_tokens, model.known_limits
-    if known.likely.kv_tokens and tokens > known.likely.kv_tokens:
+    if outgrows_memory(model, shape):
         return (
             f"A request of {count(tokens)} tokens does not fit in the KV cache, which holds "
-            f"{count(known.likely.kv_tokens)} ({known.sources['kv_tokens']})."
+            f"{count(known.likely.kv_tokens or 0)} ({known.sources['kv_tokens']})."
         )
+    if shape.input_tokens > MAX_CHUNKS * known.likely.token_budget:
+        return f"A prompt would take over {count(MAX_CHUNKS)} steps at a token budget of {known.likely.token_budget}."
     longest = max(each.shape.input_tokens + each.shape.output_tokens for each in model.tested)
     if tokens > TOO_FAR * longest:
         return (
@@ -52,9 +59,9 @@ def doubts(model: ReplicaModel, at: Operating) -> list[str]:
     return found
 
 
-def command(shape: Shape, rate: float | None, concurrency: float | None, model_name: str = "MODEL") -> str:
+def command(name: str | None, shape: Shape, rate: float | None, concurrency: float | None = None) -> str:
     """For `vllm bench serve`, which can test any server with OpenAI's API."""
-    words = ["vllm bench serve --model", shlex.quote(model_name), "--dataset-name random"]
+    words = ["vllm bench serve --model", shlex.quote(name or "MODEL"), "--dataset-name random"]
     words += [f"--random-input-len {round(shape.input_tokens)} --random-output-len {round(shape.output_tokens)}"]
     words += [f"--request-rate {number(rate).replace(',', '')}"] if rate else []
     words += [f"--max-concurrency {round(concurrency or 1)}"] if concurrency or not rate else []

@@ -6,18 +6,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from planning.performance.calc.evidence import Observation, Rows
-from planning.performance.calc.fitting import PARAMETERS, Fit, minimise
+from planning.performance.calc.fitting import Fit, minimise
 from planning.performance.calc.limits import DEFAULT_TOKEN_BUDGET, StatedLimits
 from planning.performance.calc.simulator import UNLIMITED, Requests, simulate
 from planning.performance.calc.steps import Limits, StepTimes
 from telemetry.calc.histogram import Floats
 
-MOST_ROWS = 4000  # replayed in each try, over all runs
+MOST_ROWS = 3000  # replayed in each try, over all runs
 MOST_RUNS = 16
 NOISE = 0.05  # of a request's log latency
 WORTH = 10  # independent measurements in one run
-DRIFT_PRIOR = 0.08
-NUDGE = 0.02
+USUAL_DRIFT = 0.03
+NUDGE, ROUNDS = 0.02, 8
 
 
 @dataclass(frozen=True)
@@ -28,8 +28,9 @@ class Replayed:
 
     @property
     def drift(self) -> float:
-        values = np.array(list(self.speeds.values()))
-        return float(np.sqrt((values**2).sum() / max(1, len(values) - 2)))
+        """The fit absorbs about two runs' worth of it, and the usual drift stands in for those."""
+        squares = sum(speed**2 for speed in self.speeds.values()) + 2 * USUAL_DRIFT**2
+        return float(np.sqrt(squares / max(2, len(self.speeds))))
 
 
 class _Runs:
@@ -63,21 +64,26 @@ class _Runs:
 def fit_replays(seen: Sequence[Observation], start: Fit, stated: StatedLimits) -> Replayed:
     with_rows = [(at, each.rows) for at, each in enumerate(seen) if each.rows]
     chosen = dict(with_rows[:: -(-len(with_rows) // MOST_RUNS)])
-    runs, stated = _Runs(list(chosen.values())), _with_limits_seen(list(chosen.values()), stated)
-    limits = Limits(stated.max_batch or UNLIMITED, stated.token_budget or DEFAULT_TOKEN_BUDGET, stated.kv_tokens)
-    offsets, speeds = np.array(start.offsets), np.zeros(len(chosen))
-    weight = min(1, WORTH * len(chosen) / runs.known.sum())
+    runs, speeds = _Runs(list(chosen.values())), np.zeros(len(chosen))
+    weight = min(1, WORTH * len(chosen) / max(1, runs.known.sum()))
 
-    def errors(tried: Floats) -> Floats:
-        return np.array([runs.errors(start.prior.parameters(row).steps, limits, speeds) for row in tried])
+    def fitted(known: StatedLimits, offsets: Floats, nudge: float) -> tuple[Floats, float]:
+        def errors(tried: Floats) -> Floats:
+            return np.array([runs.errors(start.prior.parameters(row).steps, _filled(known), speeds) for row in tried])
 
-    for nudge in (5 * NUDGE, NUDGE):
-        offsets = minimise(errors, offsets, weight=weight, nudge=nudge, rounds=8)
-        speeds = _own_speeds(runs, start.prior.parameters(offsets).steps, limits, len(chosen))
-    kept = [*offsets[: len(StepTimes._fields)], *start.offsets[len(StepTimes._fields) : PARAMETERS]]
-    return Replayed(
-        Fit(start.prior, [float(each) for each in kept]), stated, dict(zip(chosen, speeds.tolist(), strict=True))
-    )
+        return minimise(errors, offsets, weight=weight, nudge=nudge, rounds=ROUNDS)
+
+    candidates = _limits_to_try(list(chosen.values()), stated)
+    rough = {known: fitted(known, np.array(start.offsets), 5 * NUDGE) for known in candidates}
+    best = min(rough, key=lambda known: rough[known][1] + (known != stated))  # a limit must earn its place
+    speeds = _own_speeds(runs, start.prior.parameters(rough[best][0]).steps, _filled(best), len(chosen))
+    offsets, _ = fitted(best, rough[best][0], NUDGE)
+    speeds = _own_speeds(runs, start.prior.parameters(offsets).steps, _filled(best), len(chosen))
+    return Replayed(Fit(start.prior, offsets.tolist()), best, dict(zip(chosen, speeds.tolist(), strict=True)))
+
+
+def _filled(known: StatedLimits) -> Limits:
+    return Limits(known.max_batch or UNLIMITED, known.token_budget or DEFAULT_TOKEN_BUDGET, known.kv_tokens)
 
 
 def _own_speeds(runs: _Runs, steps: StepTimes, limits: Limits, count: int) -> Floats:
@@ -87,17 +93,16 @@ def _own_speeds(runs: _Runs, steps: StepTimes, limits: Limits, count: int) -> Fl
     return grid[np.argmin(np.array(costs) + np.abs(grid)[:, None], axis=0)]
 
 
-def _with_limits_seen(runs: Sequence[Rows], stated: StatedLimits) -> StatedLimits:
-    """The most sequences or tokens seen at once are a limit if requests waited for one to finish at that level."""
-    levels = [_levels(run) for run in runs]
-    sequences, tokens, waited = (np.concatenate(column) for column in zip(*levels, strict=True))
-    if waited.mean() < 0.05:
-        return stated
-    at_batch = np.mean(sequences[waited] >= 0.97 * sequences.max())
-    at_memory = np.mean(tokens[waited] >= 0.9 * tokens.max())
-    if at_batch >= max(0.4, at_memory):
-        return replace(stated, max_batch=stated.max_batch or int(sequences.max()))
-    return replace(stated, kv_tokens=stated.kv_tokens or int(tokens.max())) if at_memory >= 0.4 else stated
+def _limits_to_try(runs: Sequence[Rows], stated: StatedLimits) -> list[StatedLimits]:
+    """Where requests waited, the most sequences or tokens seen at once may be a limit."""
+    sequences, tokens, waited = (np.concatenate(column) for column in zip(*map(_levels, runs), strict=True))
+    if waited.sum() < max(3, 0.03 * len(waited)):
+        return [stated]
+    batch = max(1, round(np.quantile(sequences, 0.98)))  # a client's clock can show one or two too many
+    batch = next((2**power for power in range(16) if abs(batch / 2**power - 1) < 0.05), batch)
+    with_batch = replace(stated, max_batch=stated.max_batch or batch)
+    with_memory = replace(stated, kv_tokens=stated.kv_tokens or max(1, round(tokens.max())))
+    return list(dict.fromkeys([stated, with_batch, with_memory]))
 
 
 def _levels(run: Rows) -> tuple[Floats, Floats, np.ndarray]:

@@ -9,6 +9,8 @@ from telemetry.calc.histogram import Floats
 
 MAX_REQUESTS = 1_000_000
 MAX_TOKENS = 10_000_000  # of one prompt or answer
+MAX_SEQUENCES = 20_000
+MAX_CHUNKS = 2_000  # of a mean prompt
 UNLIMITED = 2**60
 GAP_BUCKETS = 1000
 
@@ -28,7 +30,9 @@ class Requests:
     def shape(self) -> Shape:
         inputs, outputs = np.maximum(self.input_tokens, 1), np.maximum(self.output_tokens, 1)
         cached = 0 if self.cached_tokens is None else min(1, self.cached_tokens.sum() / inputs.sum())
-        return Shape(*map(float, (inputs.mean(), outputs.mean(), _spread(inputs), _spread(outputs), cached)))
+        covariance = (inputs * outputs).mean() - inputs.mean() * outputs.mean()
+        figures = inputs.mean(), outputs.mean(), _spread(inputs), _spread(outputs), cached, covariance
+        return Shape(*map(float, figures))
 
 
 @dataclass(frozen=True)

@@ -42,11 +42,13 @@ class Shape:
     input_spread: Amount = 0.0
     output_spread: Amount = 0.0
     cached_share: Amount = 0.0  # of prompt tokens
+    covariance: Amount = 0.0  # of the two lengths
 
     @property
     def context_tokens(self) -> Amount:
         """Of a sequence caught decoding, which is more likely to be a long one."""
-        return self.input_tokens + self.output_tokens / 2 * (1 + self.output_spread**2)
+        prompt = self.input_tokens + self.covariance / self.output_tokens
+        return prompt + self.output_tokens / 2 * (1 + self.output_spread**2)
 
 
 def decode_s(steps: StepTimes, sequences: Amount, context_tokens: Amount) -> Amount:

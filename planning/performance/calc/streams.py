@@ -41,6 +41,16 @@ class Stream:
     def shortened(self, fewest: int) -> "Stream":
         return replace(self, fewest=fewest)
 
+    def resized(self, input_tokens: float, output_tokens: float) -> "Stream":
+        """With other mean lengths."""
+        own, shape = self.requests, self.shape
+        longer_in, longer_out = input_tokens / shape.input_tokens, output_tokens / shape.output_tokens
+        cached = None if own.cached_tokens is None else own.cached_tokens * longer_in
+        requests = Requests(own.arrival_s, own.input_tokens * longer_in, own.output_tokens * longer_out, cached)
+        lengths = {"input_tokens": input_tokens, "output_tokens": output_tokens}
+        resized = replace(shape, **lengths, covariance=shape.covariance * longer_in * longer_out)
+        return replace(self, requests=requests, shape=resized)
+
 
 def steady(count: int) -> slice:
     """The requests that count: neither those that find the server empty, nor those that see it drain."""

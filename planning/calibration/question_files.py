@@ -1,0 +1,114 @@
+"""The files that `predict` reads: benchmarks, questions, and requests to replay."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from capacity.display.units import plural
+from planning.performance.calc.answers import MAX_RATE, MIN_RATE, Question
+from planning.performance.calc.simulator import MAX_REQUESTS, MAX_SEQUENCES, MAX_TOKENS, Requests
+from telemetry.calc.load_points import LoadPoint
+from telemetry.readers import bundles, recognise
+from telemetry.readers.columns import CONCURRENCY, INPUT_TOKENS, OUTPUT_TOKENS, RATE
+from telemetry.readers.document import Document
+from telemetry.readers.numbers import Numbers
+from telemetry.readers.records import Benchmark, ReadOptions, RequestLog
+from telemetry.readers.table import Table, find_table
+
+MAX_QUESTIONS = 5_000
+MAX_RUNS = 1_000
+MOST = {
+    "input_tokens": MAX_TOKENS,
+    "output_tokens": MAX_TOKENS,
+    "rate": MAX_RATE,
+    "concurrency": MAX_SEQUENCES,
+    "cached_share": 1,
+}
+NAMES = {
+    "input_tokens": [*INPUT_TOKENS, "mean_input_tokens"],
+    "output_tokens": [*OUTPUT_TOKENS, "mean_output_tokens"],
+    "rate": RATE,
+    "concurrency": CONCURRENCY,
+    "cached_share": ["cache_hit_share", "cache_hit"],
+    "profile": [],
+    "arrivals": [],
+}
+
+
+def read_points(
+    paths: Sequence[str], options: ReadOptions, replicas: int | None, warnings: list[str]
+) -> list[LoadPoint]:
+    points = []
+    for document, parsed in bundles.read_all(map(Path, paths), options, warnings):
+        if not isinstance(parsed, Benchmark):
+            hint = " With the columns run and offered_rate it would be one." if isinstance(parsed, RequestLog) else ""
+            raise document.refuse(f"it is a {parsed.format}, not a load test.{hint}")
+        points += [point.per_replica(replicas or point.replicas) for point in parsed.points]
+        warnings += [f"{document.name}: {text}" for text in parsed.warnings]
+    return points
+
+
+def read_questions(document: Document, options: ReadOptions, *, needs_load: bool) -> list[Question]:
+    table = find_table(document, NAMES, lambda found: {"input_tokens", "output_tokens"} <= set(found))
+    if table is None:
+        raise document.refuse("questions need the columns input_tokens, output_tokens, and rate or concurrency.")
+    cells = table.whole(MAX_QUESTIONS)
+    columns = _numbers(table, cells, options)
+    if "arrivals" in table and (bad := ~cells["arrivals"].str.lower().isin(["poisson", "even", ""])).any():
+        raise table.refuse(cells["arrivals"], bad, "is not poisson or even.")
+    questions = []
+    for at, (line, row) in enumerate(zip(cells.index, cells.to_dict("records"), strict=True)):
+        known = {name: values[at] for name, values in columns.items() if not math.isnan(values[at])}
+        if needs_load and not (known.get("rate") or known.get("concurrency")):
+            raise document.refuse("the row needs a rate or a concurrency above 0.", line)
+        arrivals = row.get("arrivals", "").lower() or None
+        questions.append(Question(**known, arrivals=arrivals, profile=row.get("profile") or None))
+    return questions
+
+
+def read_runs(document: Document, options: ReadOptions, warnings: list[str]) -> dict[str | None, Requests]:
+    """By the file's `run` column, in order. Without one, the whole file is one run."""
+    log = recognise.read(document, replace(options, as_requests=True))
+    if not isinstance(log, RequestLog):
+        raise document.refuse(f"it is a {log.format}, and a replay needs a row for each request.")
+    chunks = []
+    for chunk in log.chunks:
+        chunks.append(chunk.filter(["run", "time_s", "input_tokens", "output_tokens", "cached_tokens"]))
+        if sum(map(len, chunks)) > MAX_REQUESTS:
+            raise document.refuse(f"a replay can have at most {MAX_REQUESTS:,} requests.")
+    every = pd.concat(chunks)
+    rows = every.dropna(subset=["input_tokens", "output_tokens"])
+    if rows.empty:
+        raise document.refuse("no request has its lengths.")
+    if rows[["input_tokens", "output_tokens"]].to_numpy().max() > MAX_TOKENS:
+        raise document.refuse(f"a prompt or an answer can have at most {MAX_TOKENS:,} tokens.")
+    if left_out := len(every) - len(rows):
+        warnings.append(f"{document.name}: left out {plural(left_out, 'request')} without lengths.")
+    if "run" not in rows:
+        return {None: _requests(rows)}
+    if rows["run"].nunique() > MAX_RUNS:
+        raise document.refuse(f"a replay can have at most {MAX_RUNS:,} runs.")
+    return {str(name): _requests(run) for name, run in rows.groupby("run", sort=False)}
+
+
+def _numbers(table: Table, cells: pd.DataFrame, options: ReadOptions) -> dict[str, list[float]]:
+    present = [name for name in MOST if name in table]
+    numbers, columns = Numbers(table, cells, present, options.decimal), {}
+    for name in present:
+        text = cells[name].replace(["inf", "Infinity"], "") if name == "rate" else cells[name]
+        values = numbers.read(text, required=name.endswith("_tokens"))
+        if (values > MOST[name]).any():
+            raise table.refuse(cells[name], values > MOST[name], f"is above the limit of {MOST[name]:,}.")
+        if name == "rate" and (tiny := (values > 0) & (values < MIN_RATE)).any():
+            raise table.refuse(cells[name], tiny, "is below the limit of one in a million seconds.")
+        columns[name] = values.tolist()
+    return columns
+
+
+def _requests(rows: pd.DataFrame) -> Requests:
+    rows = rows.sort_values("time_s", kind="stable").fillna({"cached_tokens": 0})
+    arrival_s, *lengths = rows[["time_s", "input_tokens", "output_tokens", "cached_tokens"]].to_numpy(dtype=float).T
+    return Requests(arrival_s - arrival_s[0], *lengths)

@@ -1,0 +1,136 @@
+"""The traffic of real classes as a stream to simulate: their own lengths and arrivals, scaled to what is asked."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from planning.performance.calc.simulator import MAX_TOKENS, Requests
+from planning.performance.calc.steps import Shape
+from planning.performance.calc.streams import (
+    BLOCK,
+    FEWEST_REQUESTS,
+    MIDPOINTS,
+    MOST_REQUESTS,
+    Stream,
+    lengths,
+    poisson_arrivals_s,
+    ranks,
+)
+from telemetry.calc.histogram import Floats, Histogram
+from telemetry.calc.windows import WINDOW_S
+
+FEWEST_IN_WINDOW = 30  # emptier windows show no pattern
+FEWEST_ARRIVALS = 500
+FEWEST_LENGTHS = 30
+UNEVEN_REQUESTS = 12_000  # to simulate, when bursts or small classes need a longer run
+
+
+@dataclass(frozen=True)
+class Arrivals:
+    """One a second on average in every five minutes: slower changes in the rate are the forecast's business."""
+
+    times_s: Floats
+    real_per_s: float
+
+
+@dataclass(frozen=True)
+class Sample:
+    """What is known of a class beyond its means."""
+
+    arrivals: Arrivals | None = None
+    input_tokens: Floats | None = None  # BLOCK typical requests
+    output_tokens: Floats | None = None
+    are_paired: bool = False  # the two arrays are of the same requests
+    cached_share: float | None = None
+
+
+@dataclass(frozen=True)
+class Part:
+    sample: Sample
+    shape: Shape  # the means to scale to, and the spreads to use where the sample has none
+    weight: float
+    share: float  # of the class's requests that come to this pool
+
+
+def arrivals_of(times_s: Floats) -> Arrivals | None:
+    """None if there are too few to show a pattern."""
+    if len(times_s) < FEWEST_ARRIVALS:
+        return None
+    tick_s = next((tick_s for tick_s in (60, 1) if not (times_s % tick_s).any()), 0)  # of a coarse clock
+    times_s = np.sort(times_s + np.random.default_rng(0).uniform(0, tick_s, len(times_s)))
+    window_s = min(WINDOW_S, times_s[-1] - times_s[0]) * (1 + 1e-9)
+    if window_s < 1 or tick_s > 1:
+        return None
+    places = (times_s - times_s[0]) / window_s
+    _, window, counts = np.unique(places.astype(int), return_inverse=True, return_counts=True)
+    if len(counts) > 1:
+        counts[-1] = 0  # it is cut short
+    counts[counts < FEWEST_IN_WINDOW] = 0
+    if counts.sum() < FEWEST_ARRIVALS:
+        return None
+    kept = counts[window] > 0
+    spread_s = (counts.cumsum() - counts)[window] + places % 1 * counts[window]
+    return Arrivals(spread_s[kept], float(counts[window][kept].mean() / window_s))
+
+
+def typical_pairs(input_tokens: Floats, output_tokens: Floats) -> tuple[Floats, Floats] | None:
+    known = ~np.isnan(input_tokens + output_tokens)
+    if known.sum() < FEWEST_LENGTHS:
+        return None
+    inputs, outputs = input_tokens[known], output_tokens[known]
+    chosen = np.lexsort((outputs, inputs))[(MIDPOINTS * len(inputs)).astype(int)]
+    return inputs[chosen], outputs[chosen]
+
+
+def typical_lengths(histogram: Histogram | None) -> Floats | None:
+    """Inside a bucket lengths are spread evenly in their logarithm. An open bucket ends at twice its start."""
+    if histogram is None or histogram.count < FEWEST_LENGTHS or histogram.is_mean_only:
+        return None
+    lows, highs, counts = histogram.buckets.T
+    highs = np.where(np.isinf(highs), 2 * lows, highs)
+    lows, ends = np.where(lows > 0, lows, highs / 4), counts.cumsum()
+    at = np.searchsorted(ends, MIDPOINTS * ends[-1])
+    inside = 1 - (ends[at] - MIDPOINTS * ends[-1]) / counts[at]
+    return np.maximum(lows[at], 1e-9) ** (1 - inside) * highs[at] ** inside
+
+
+def mixed_stream(parts: Sequence[Part], capacity_per_s: float) -> Stream:
+    """`capacity_per_s` is roughly what one replica can take."""
+    total = sum(part.weight for part in parts)
+    columns = [_requests(part, at, part.weight / total, capacity_per_s) for at, part in enumerate(parts)]
+    table = np.concatenate(columns, axis=1)
+    arrival_s, inputs, outputs, cached, owners = table[:, np.argsort(table[0], kind="stable")[:MOST_REQUESTS]]
+    requests = Requests(arrival_s, inputs, outputs, cached if cached.any() else None)
+    is_plain = len(parts) == 1 and parts[0].sample.arrivals is None
+    fewest = FEWEST_REQUESTS if is_plain else UNEVEN_REQUESTS
+    return Stream(requests, requests.shape(), True, fewest, owners if len(parts) > 1 else None)
+
+
+def _requests(part: Part, number: int, share: float, capacity_per_s: float) -> Floats:
+    sample, shape, seed, count = part.sample, part.shape, 3 * number, math.ceil(share * MOST_REQUESTS)
+    if sample.arrivals is None:
+        times_s = poisson_arrivals_s(seed + 3)[:count]
+    else:
+        times_s = _one_replicas(sample.arrivals, part.share / (capacity_per_s * share), count, seed)
+    inputs = _scaled(sample.input_tokens, shape.input_tokens, shape.input_spread, seed + 1)[:count]
+    output_seed = seed + (1 if sample.are_paired else 2)
+    outputs = _scaled(sample.output_tokens, shape.output_tokens, shape.output_spread, output_seed)[:count]
+    times_s = times_s * MOST_REQUESTS / (times_s[-1] * (1 + 1 / count) or 1)
+    return np.array([times_s, inputs, outputs, inputs * shape.cached_share, np.full(count, number)])
+
+
+def _one_replicas(arrivals: Arrivals, replicas_per_rate: float, count: int, seed: int) -> Floats:
+    """Traffic that needs several replicas is dealt among them at random, and their shares are played in turn."""
+    times_s, span_s = arrivals.times_s, len(arrivals.times_s)
+    lanes = max(1, min(BLOCK, round(arrivals.real_per_s * replicas_per_rate)))
+    dealt_s = np.sort(times_s + span_s * np.random.default_rng(seed).integers(lanes, size=len(times_s))) / lanes
+    turns, places = np.divmod(np.arange(count), len(dealt_s))
+    return dealt_s[places] + turns * span_s
+
+
+def _scaled(typical: Floats | None, mean: float, spread: float, seed: int) -> Floats:
+    if typical is None or not typical.any():
+        return lengths(mean, spread, seed)
+    return np.minimum(typical * (mean / typical.mean()), MAX_TOKENS)[ranks(seed)]
