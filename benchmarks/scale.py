@@ -77,12 +77,12 @@ def _pages(site: Deployment) -> dict[str, tuple[float, float, int]]:
         return session.get(site.url + ("/" if any(part in address for part in DOWNLOADS) else address))
 
     addresses = [address for address, _ in crawl(get) if not any(part in address for part in DOWNLOADS)]
-    site.wait_until_idle()
+    site.wait_until_idle(timeout_s=3600)
     inputs_changed()
     first_ms = {}
     for address in addresses:
         first_ms[address] = _time_ms(session, site.url + address)
-        site.wait_until_idle()
+        site.wait_until_idle(timeout_s=3600)
     measured = {}
     for address in addresses:
         times_ms = [_time_ms(session, site.url + address) for _ in range(SAMPLES)]

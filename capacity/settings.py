@@ -28,7 +28,7 @@ if _address.scheme == "https":  # a reverse proxy ends TLS, and says so in a hea
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_SSL_HOST = _address.netloc
-    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]
+    SECURE_REDIRECT_EXEMPT = ["^metrics$"]
     SECURE_HSTS_SECONDS = 365 * 86400
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 elif _address.hostname in _loopback:  # nothing leaves the machine, so the checks for TLS do not apply
@@ -61,6 +61,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "capacity.web.health.answer_health_checks",
     "django.middleware.security.SecurityMiddleware",
     "capacity.web.middleware.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",

@@ -12,10 +12,8 @@ from capacity.jobs import api as jobs_api
 from capacity.jobs import views as jobs
 from capacity.operations.metrics import Metrics
 from capacity.parts import parts
-from capacity.web.health import healthz
 
 urlpatterns: list[Any] = [
-    path("healthz", healthz, name="healthz"),
     path("metrics", Metrics.as_view(), name="metrics"),
     path("sign-in/", LoginView.as_view(template_name="accounts/sign_in.html"), name="sign-in"),
     path("sign-in/<str:secret>/", accounts.follow_link, name="sign-in-link"),

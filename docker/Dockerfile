@@ -6,10 +6,7 @@ COPY . .
 RUN /opt/loadline/bin/pip install --no-cache-dir --no-deps .
 
 FROM python:3.11-slim-bookworm
-# The fonts are for names and notes in any script in the PDF.
-RUN apt-get update && apt-get install -y --no-install-recommends fonts-liberation fonts-noto-core fonts-noto-cjk \
-    && rm -rf /var/lib/apt/lists/* \
-    && useradd --uid 10001 --create-home --home-dir /var/lib/loadline loadline
+RUN useradd --uid 10001 --create-home --home-dir /var/lib/loadline loadline
 COPY --from=build /opt/loadline /opt/loadline
 ENV PATH=/opt/loadline/bin:$PATH LOADLINE_HOME=/var/lib/loadline NUMBA_CACHE_DIR=/var/lib/loadline/compiled \
     LOADLINE_LOG_FORMAT=json LOADLINE_LOG_LEVEL=INFO

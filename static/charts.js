@@ -44,6 +44,7 @@
       type: { time: "date", share: "linear" }[kind] ?? kind,
       tickformat: kind === "share" ? "~%" : undefined,
       hoverformat: { time: "", share: ".2~%" }[kind] ?? ",.4~r",
+      ...(kind === "log" && { dtick: "D2", minorloglabels: "complete" }),
       gridcolor: colour("line"),
       zerolinecolor: colour("line"),
       automargin: true,
@@ -61,7 +62,7 @@
     const rules = chart.rules.map((each, index) => rule(chart, each, index));
     const layout = {
       xaxis: { ...axis(chart.x_label, chart.x_kind), showgrid: false },
-      yaxis: { ...axis(chart.y_label, chart.y_kind), rangemode: "tozero", minorloglabels: "complete" },
+      yaxis: { ...axis(chart.y_label, chart.y_kind), rangemode: "tozero" },
       shapes: rules.map((each) => each.shape),
       annotations: rules.map((each) => each.note),
       barmode: chart.stacked ? "relative" : "group",

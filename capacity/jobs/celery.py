@@ -1,18 +1,22 @@
 """The Celery app. Without CELERY_BROKER_URL its messages are files in the installation's home."""
 
+import logging
 import os
 import warnings
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from celery import Celery, signals
 from django.conf import settings
+from django.db import InterfaceError, OperationalError
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "capacity.settings")
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 warnings.filterwarnings("ignore", message="You're running the worker with superuser")  # it accepts JSON alone
 TICK_S = settings.LEASE_S / 9
 
+log = logging.getLogger(__name__)
 app = Celery("loadline")
 app.conf.update(
     task_ignore_result=True,
@@ -54,7 +58,16 @@ def show_life(**_: Any) -> None:
         (settings.LOADLINE_HOME / "alive").touch()
 
 
+@contextmanager
+def _outlasting_the_database() -> Iterator[None]:
+    try:
+        yield
+    except (OperationalError, InterfaceError) as error:
+        log.warning("The database could not be used, so the work waits for a later tick: %s", error)
+
+
 @app.task(name="run_job")
+@_outlasting_the_database()
 def run_job(job_id: int) -> None:
     from capacity.jobs.running import run_queued
 
@@ -62,6 +75,7 @@ def run_job(job_id: int) -> None:
 
 
 @app.task(name="tick")
+@_outlasting_the_database()
 def tick() -> None:
     from capacity.jobs import scheduler
 

@@ -59,6 +59,8 @@ def run_queued(job_id: int) -> None:
         log.info("Job %s (%s) is done", job.pk, job.title, extra={"fields": {"job": job.pk, "attempt": job.attempts}})
     except LoadlineError as error:
         log.warning("Job %s (%s) stopped: %s", job.pk, job.title, error)
+    except (OperationalError, InterfaceError):
+        raise
     except Exception:
         log.exception("Job %s (%s) failed", job.pk, job.title)
     behind = Job.objects.filter(status=Job.Status.QUEUED, lock=job.lock, in_process=False).exclude(pk=job.pk)

@@ -69,8 +69,6 @@ class PageMiddleware:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        if request.path == "/healthz":
-            return self.get_response(request)
         try:
             zone = Installation.current().zone
         except (OperationalError, InterfaceError) as error:

@@ -59,8 +59,8 @@ class Deployment:
         session.headers["X-CSRFToken"] = session.cookies["csrftoken"]
         return session
 
-    def wait_until_idle(self):
-        wait_for(lambda: not self.sql("SELECT 1 FROM capacity_job WHERE finished_at IS NULL"), "the jobs", 1800)
+    def wait_until_idle(self, timeout_s=120):
+        wait_for(lambda: not self.sql("SELECT 1 FROM capacity_job WHERE finished_at IS NULL"), "the jobs", timeout_s)
 
     def peak_memory_mb(self):
         """For each kind of process, the most that it or one of its children has held."""

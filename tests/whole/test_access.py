@@ -1,0 +1,72 @@
+"""Every route, with every role and token scope, and with none."""
+
+import re
+
+import pytest
+from django.test import Client
+from django.urls import URLResolver, get_resolver
+
+pytestmark = pytest.mark.django_db
+ROLES = ["viewer", "editor", "approver", "admin"]
+METHODS = ["GET", "POST", "PATCH", "DELETE"]
+PUBLIC = {"/sign-in/", "/sign-in/x/"}
+OWN_ACCOUNT = {"/account/", "/sign-out/"}
+FOR_ADMINS = re.compile(r"/(people|tokens|sources/connect|setup/sources/(add|1/edit))/")
+WRITTEN_BY_APPROVERS = re.compile(r".*/(decisions|approve|addenda|review-settings|reviews/settings)/")
+OPEN_TO_INGEST = {("POST", "/api/v1/imports/"), ("POST", "/api/v1/requests/"), ("GET", "/api/v1/jobs/1/")}
+SAMPLES = {"month": "2026-01", "key": "sources", "topic": "service"}
+
+
+def addresses(patterns=None, prefix="/"):
+    for entry in get_resolver().url_patterns if patterns is None else patterns:
+        if isinstance(entry, URLResolver):
+            yield from addresses(entry.url_patterns, prefix + str(entry.pattern))
+        else:
+            yield prefix + re.sub(
+                r"<(\w+):(\w+)>",
+                lambda part: "1" if part[1] == "int" else SAMPLES.get(part[2], "x"),
+                str(entry.pattern),
+            )
+
+
+def is_api(address):
+    return address.startswith("/api/") or address == "/metrics"
+
+
+def answers(client, skipped=PUBLIC):
+    return {
+        (m, address): client.generic(m, address) for address in addresses() if address not in skipped for m in METHODS
+    }
+
+
+def is_turned_away(answer):
+    return answer.status_code in (401, 403) or answer.get("Location", "").startswith("/sign-in/")
+
+
+def test_a_stranger_gets_nowhere():
+    assert [call for call, answer in answers(Client()).items() if not is_turned_away(answer)] == []
+
+
+def test_an_ingest_token_only_sends(api):
+    let_in = {call for call, answer in answers(api("ingest")).items() if not is_turned_away(answer)}
+    assert let_in == OPEN_TO_INGEST | {(method, "/api/v1/schema/") for method in METHODS}
+
+
+def test_a_read_token_reads_the_whole_api_and_nothing_else(api):
+    found = answers(api("read"), PUBLIC | {"/api/v1/schema/"})
+    assert {call for call, answer in found.items() if not is_turned_away(answer)} == {
+        (method, address) for method, address in found if method == "GET" and is_api(address)
+    }
+    assert all(answer.status_code < 500 for answer in found.values())
+
+
+@pytest.mark.parametrize("role", ROLES)
+def test_a_role_does_what_it_may_and_no_more(signed_in, role):
+    wrong = []
+    for (method, address), answer in answers(signed_in(role), PUBLIC | OWN_ACCOUNT | {"/api/v1/schema/"}).items():
+        needed = "viewer" if method == "GET" else "approver" if WRITTEN_BY_APPROVERS.match(address) else "editor"
+        may = ROLES.index(role) >= ROLES.index("admin" if FOR_ADMINS.match(address) else needed)
+        is_form = method == "GET" and not is_api(address) and role in ROLES[:2]  # one that cannot be sent may be hidden
+        if answer.status_code >= 500 or (is_turned_away(answer) == may and not (may and is_form)):
+            wrong.append((method, address, answer.status_code))
+    assert wrong == []
