@@ -6,6 +6,7 @@ from prometheus_client import Metric
 from prometheus_client.core import GaugeMetricFamily
 
 from planning.forecast.calc.results import Plan, PoolPlan
+from planning.forecast.latest import latest_plan
 from planning.forecast.plan import current_plan
 
 GAUGES = {
@@ -19,7 +20,7 @@ GAUGES = {
 
 
 def plan_gauges() -> Iterator[Metric]:
-    plan = current_plan()
+    plan = latest_plan().result or current_plan()
     figures = {pool.name: _figures(pool, plan) for pool in plan.pools}
     for name, meaning in GAUGES.items():
         gauge = GaugeMetricFamily(f"loadline_pool_{name}", meaning, labels=["pool"])

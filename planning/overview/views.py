@@ -1,6 +1,7 @@
 """Three questions: are we meeting our targets, when do we run out, and what must be decided now?"""
 
 from dataclasses import replace
+from typing import Any
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
@@ -10,12 +11,14 @@ from django.urls import reverse
 from capacity.accounts.access import needs
 from capacity.accounts.models import Role
 from capacity.display.blocks import Block, Link, Section
-from capacity.display.units import day
+from capacity.display.units import day, listed
 from capacity.errors import InputError
 from capacity.models import Installation
 from capacity.stored import stored
 from capacity.web.pages import form_page, page, posted
 from planning.forecast import present as plans
+from planning.forecast.calc.results import Plan
+from planning.forecast.latest import latest_plan
 from planning.forecast.plan import current_plan
 from planning.forecast.views import pool_urls
 from planning.overview.steps import steps
@@ -40,9 +43,10 @@ def overview(request: HttpRequest) -> HttpResponse:
     workloads = list(Workload.active())
     if not workloads:
         return page(request, "Welcome to Loadline", template="overview/start.html")
-    plan, zone = current_plan(), Installation.current().zone
+    latest, zone = latest_plan(), Installation.current().zone
+    plan = latest.result or current_plan()
     start, end = recent_range(workloads, 7, zone)
-    summary = stored(f"summary:{int(start.timestamp()), int(end.timestamp())}", Summary, lambda: summarise(start, end))
+    summary = stored(f"overview:{start}:{end}", Summary, lambda: summarise(start, end, exact=False))
     urls = {workload.name: workload.get_absolute_url() for workload in workloads}
     week = f"In the week to {day(end.astimezone(zone))}"
     questions = [
@@ -53,16 +57,24 @@ def overview(request: HttpRequest) -> HttpResponse:
             links=[Link("Classes", reverse("classes"))],
         ),
         Section("When do we run out?", *plans.plan_answer(plan), links=[Link("Plan", reverse("plan"))]),
-        replace(to_decide(), title="What must be decided now?"),
+        replace(_to_decide(plan), title="What must be decided now?"),
     ]
     urgent = plans.most_urgent(plan)
     blocks: list[Block] = [chart] if urgent and (chart := plans.pool_chart(urgent)).series else []
     blocks += [plans.pools_table(plan, pool_urls())] if plan.pools else []
     evidence = Section(blocks=[*blocks, traffic.classes_table(summary.classes, urls)])
     remaining = [] if any(pool.is_sized for pool in plan.pools) else steps(plan)
-    return page(
-        request, "Overview", [evidence], template="overview/overview.html", questions=questions, steps=remaining
-    )
+    context: dict[str, Any] = {"questions": questions, "steps": remaining, "latest": latest}
+    return page(request, "Overview", [evidence], template="overview/overview.html", **context)
+
+
+def _to_decide(plan: Plan) -> Section:
+    """An order can fall due before any review or trigger has raised it."""
+    waiting = to_decide()
+    due = [pool.name for pool in plan.pools if plans.pool_answer(pool, plan.as_of)[1] in ("warn", "bad")]
+    if waiting.tone != "good" or not due:
+        return waiting
+    return replace(waiting, answer=f"Whether to order capacity for {listed(due)}.", tone="warn")
 
 
 @needs(Role.EDITOR)

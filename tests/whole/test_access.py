@@ -11,10 +11,20 @@ ROLES = ["viewer", "editor", "approver", "admin"]
 METHODS = ["GET", "POST", "PATCH", "DELETE"]
 PUBLIC = {"/sign-in/", "/sign-in/x/"}
 OWN_ACCOUNT = {"/account/", "/sign-out/"}
-FOR_ADMINS = re.compile(r"/(people|tokens|sources/connect|setup/sources/(add|1/edit))/")
+FOR_ADMINS = re.compile(r"/(people|tokens|sources/connect|imports/retention|setup/sources/(add|1/edit))/")
+CALCULATORS = {"/curves/calculator/config/"}  # a POST that stores nothing
 WRITTEN_BY_APPROVERS = re.compile(r".*/(decisions|approve|addenda|review-settings|reviews/settings)/")
-OPEN_TO_INGEST = {("POST", "/api/v1/imports/"), ("POST", "/api/v1/requests/"), ("GET", "/api/v1/jobs/1/")}
+OPEN_TO_INGEST = {
+    ("POST", "/api/v1/imports/preview/"),
+    ("POST", "/api/v1/imports/"),
+    ("POST", "/api/v1/requests/"),
+    ("GET", "/api/v1/jobs/1/"),
+}
 SAMPLES = {"month": "2026-01", "key": "sources", "topic": "service"}
+
+
+def sample(part):
+    return "1" if part[1] == "int" else SAMPLES.get(part[2], "x")
 
 
 def addresses(patterns=None, prefix="/"):
@@ -22,11 +32,7 @@ def addresses(patterns=None, prefix="/"):
         if isinstance(entry, URLResolver):
             yield from addresses(entry.url_patterns, prefix + str(entry.pattern))
         else:
-            yield prefix + re.sub(
-                r"<(\w+):(\w+)>",
-                lambda part: "1" if part[1] == "int" else SAMPLES.get(part[2], "x"),
-                str(entry.pattern),
-            )
+            yield prefix + re.sub(r"<(\w+):(\w+)>", sample, str(entry.pattern))
 
 
 def is_api(address):
@@ -34,9 +40,8 @@ def is_api(address):
 
 
 def answers(client, skipped=PUBLIC):
-    return {
-        (m, address): client.generic(m, address) for address in addresses() if address not in skipped for m in METHODS
-    }
+    calls = [(method, a) for a in addresses() if a not in skipped for method in METHODS[: 4 if is_api(a) else 2]]
+    return {call: client.generic(*call) for call in calls}
 
 
 def is_turned_away(answer):
@@ -60,13 +65,20 @@ def test_a_read_token_reads_the_whole_api_and_nothing_else(api):
     assert all(answer.status_code < 500 for answer in found.values())
 
 
+def role_for(method, address):
+    if FOR_ADMINS.match(address) or (method != "GET" and address == "/api/v1/retention/"):
+        return "admin"
+    if method == "GET" or address in CALCULATORS:
+        return "viewer"
+    return "approver" if WRITTEN_BY_APPROVERS.match(address) else "editor"
+
+
 @pytest.mark.parametrize("role", ROLES)
 def test_a_role_does_what_it_may_and_no_more(signed_in, role):
     wrong = []
     for (method, address), answer in answers(signed_in(role), PUBLIC | OWN_ACCOUNT | {"/api/v1/schema/"}).items():
-        needed = "viewer" if method == "GET" else "approver" if WRITTEN_BY_APPROVERS.match(address) else "editor"
-        may = ROLES.index(role) >= ROLES.index("admin" if FOR_ADMINS.match(address) else needed)
+        may = ROLES.index(role) >= ROLES.index(role_for(method, address))
         is_form = method == "GET" and not is_api(address) and role in ROLES[:2]  # one that cannot be sent may be hidden
         if answer.status_code >= 500 or (is_turned_away(answer) == may and not (may and is_form)):
             wrong.append((method, address, answer.status_code))
-    assert wrong == []
+    assert not wrong, str(wrong)

@@ -94,18 +94,11 @@ def test_each_page_is_accessible_in_light_and_dark_and_fits_a_phone(site, pages,
 
 
 def test_schemathesis_finds_no_500(site, tmp_path):
-    cookies = site.session.cookies
-    headers = [
-        f"Cookie: loadline={cookies['loadline']}; csrftoken={cookies['csrftoken']}",
-        f"X-CSRFToken: {cookies['csrftoken']}",
-    ]
+    """As an admin, so that writes are reached too. It comes last, since it changes the copy."""
+    session, csrf = site.session.cookies["loadline"], site.session.cookies["csrftoken"]
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{site.url}/api/v1/schema/?format=json"]
-    options = ["--checks=not_a_server_error", "--phases=fuzzing", "--max-examples=8", "--seed=1", "--no-color"]
-    options += ["--exclude-path-regex=discovery|sync", "--suppress-health-check=all"]  # those would call a source
-    done = subprocess.run(
-        [*command, *options, *(f"--header={header}" for header in headers)],
-        cwd=tmp_path,
-        capture_output=True,
-        text=True,
-    )
+    command += [f"--header=Cookie: loadline={session}; csrftoken={csrf}", f"--header=X-CSRFToken: {csrf}"]
+    command += ["--checks=not_a_server_error", "--phases=fuzzing", "--max-examples=8", "--seed=1", "--no-color"]
+    command += ["--suppress-health-check=all", "--exclude-path-regex=discovery|sync"]  # those would call a source
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-6000:]

@@ -5,6 +5,7 @@ from capacity.command import LoadlineCommand, Output
 from telemetry.fleet import present
 from telemetry.fleet.setup_file import apply
 from telemetry.readers.document import opened
+from telemetry.traffic.refresh import catch_up
 
 
 class Command(LoadlineCommand):
@@ -16,4 +17,5 @@ class Command(LoadlineCommand):
     def run(self, **options: Any) -> Output:
         with opened(options["file"]) as document:
             result = apply(document.name, document.text)
+        catch_up()
         return Output(result, [present.applied(result)])

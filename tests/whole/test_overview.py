@@ -1,0 +1,33 @@
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+
+from tests.support.product import GPU_POINTS, apply, loadline
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def busy_chat(write):
+    """400 requests a second at the peak, on a pool whose firm rate is (24 - 9) x 20 = 300."""
+    apply()
+    apply("classes: [{name: chat, expected_per_day: 17280000, peak_to_mean: 2}]")
+    loadline("import", write(GPU_POINTS), "--profile", "gpu")
+
+
+def test_stated_demand_leads_to_the_steps_that_are_left(signed_in):
+    editor = signed_in("editor")
+    assert "State the expected demand" in editor.get("/").text
+    stated = {"name": "chat", "expected_per_day": 5000, "input_tokens": 900, "output_tokens": 200}
+    steps = editor.post("/start/demand/", stated, follow=True).context["steps"]
+    assert [step.title for step in steps if step.is_done] == ["Bring in demand"]
+
+
+def test_an_order_that_is_due_is_the_thing_to_decide(busy_chat, signed_in):
+    assert "Whether to order capacity for chat." in signed_in("viewer").get("/").text
+
+
+def test_the_plan_is_exported_as_metrics(busy_chat, api):
+    families = text_string_to_metric_families(api().get("/metrics").text)
+    chat = {s.name: s.value for family in families for s in family.samples if s.labels == {"pool": "chat"}}
+    assert chat["loadline_pool_days_to_order"] == -14  # it is full today, and the lead time is 14 days
+    assert chat["loadline_pool_headroom_ratio"] == pytest.approx(1 - 400 / 300)
