@@ -1,0 +1,210 @@
+"""A class's demand replayed under a fixed fleet and under scaling rules, and the rule to export."""
+
+import math
+import re
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from decimal import Decimal
+
+import numpy as np
+from django.utils.text import slugify
+
+from capacity.display.units import duration, listed, rate
+from capacity.errors import InputError
+from capacity.models import Installation
+from capacity.times import moment_at
+from planning.cost.calc.money import cents, exact
+from planning.cost.prices import replica_hour
+from planning.diagnosis.calc import keda, scaling
+from planning.diagnosis.calc.history import History, known, median, quantile
+from planning.diagnosis.calc.ranking import CANDIDATES
+from planning.diagnosis.calc.scaling import Fleet, Policy, Replay
+from planning.diagnosis.reading import FINE_DAYS, Period
+from telemetry.calc.windows import DAY_S, HOUR_S
+from telemetry.fleet.models import Workload
+from telemetry.prometheus.calc.runtimes import RUNTIMES, runtime_named
+
+INFERENCE_SIGNALS = ("running", "request_rate", "kv_use", "waiting")
+FEWEST_WINDOWS = 12
+CHART_POINTS = 500
+
+
+@dataclass(frozen=True)
+class BacktestOptions:
+    cold_start_s: int = 300
+    cpu_target: float = 0.7
+    min_replicas: int | None = None
+    max_replicas: int | None = None
+    deployment: str = ""
+    prometheus_url: str = "http://prometheus:9090"
+
+
+@dataclass(frozen=True)
+class ScalerRule:
+    name: str  # "fixed", or its signal
+    target: float | None = None  # replicas, or the signal for each replica
+    late_share: float | None = None  # of requests
+    missed_s: int | None = None
+    replica_hours: float | None = None
+    cost: Decimal | None = None
+    changes: int | None = None
+    replicas_started: int | None = None
+    replicas: list[float] = field(default_factory=list)  # the mean from each of `times`
+
+
+@dataclass(frozen=True)
+class Backtest:
+    class_: str
+    start: datetime
+    end: datetime
+    currency: str
+    cold_start_s: int
+    warnings: list[str]
+    assumptions: list[str] = field(default_factory=list)
+    replica_rate: float | None = None
+    rules: list[ScalerRule] = field(default_factory=list)
+    recommended: str | None = None
+    exported: str | None = None  # the best rule on an inference signal
+    query: str | None = None
+    scaled_object: str | None = None
+    times: list[datetime] = field(default_factory=list)
+    needed: list[float] = field(default_factory=list)  # replicas, at the most, from each of `times`
+
+
+def check_range(start_s: int, end_s: int) -> None:
+    if end_s - start_s > FINE_DAYS * DAY_S:
+        raise InputError(f"A backtest covers at most {FINE_DAYS} days. Choose a shorter range.")
+
+
+def backtest(workload: Workload, start_s: int, end_s: int, options: BacktestOptions) -> Backtest:
+    check_range(start_s, end_s)
+    period, times = Period(workload, start_s, end_s), (moment_at(start_s), moment_at(end_s))
+    result = Backtest(workload.name, *times, Installation.current().currency, options.cold_start_s, [])
+    history = period.crowded.only(np.isfinite(period.crowded["pool_rate"]))
+    if len(history) < FEWEST_WINDOWS or not history["pool_rate"].any():
+        return replace(result, warnings=[f"{workload} has too little traffic in this range to replay."])
+    replica_rate, basis = _replica_rate(period)
+    if not replica_rate:
+        return replace(result, warnings=[basis])
+
+    rates = history["pool_rate"] * _pool_share(period)
+    fleet, fixed = _fleet(period, replica_rate, float(rates.max()), options)
+    demand = rates.tolist(), history.length_s.tolist()
+    policies = [Policy("fixed", fixed)] + [Policy("cpu_use", options.cpu_target)] * ("cpu_use" in fleet.responses)
+    policies += filter(None, (_tuned(signal, *demand, fleet) for signal in INFERENCE_SIGNALS))
+    replays = [scaling.replay(*demand, fleet, policy) for policy in policies]
+    starts = np.arange(0, len(history), math.ceil(len(history) / CHART_POINTS))
+    rules = {p.signal: _rule(period, p, each, starts) for p, each in zip(policies, replays, strict=True)}
+    names = ("fixed", "cpu_use", *INFERENCE_SIGNALS)
+    missing = [CANDIDATES[name].phrase for name in names if name not in rules]
+    result = replace(
+        result,
+        warnings=[f"There is no rule on {listed(missing)}: the range has too few readings in target."] * bool(missing),
+        assumptions=[basis, *_assumptions(period, history, fleet)],
+        replica_rate=replica_rate,
+        rules=[rules.get(name, ScalerRule(name)) for name in names],
+        recommended=policies[scaling.best(replays)].signal,
+        times=[moment_at(at_s) for at_s in history.start_s[starts]],
+        needed=np.maximum.reduceat(rates / replica_rate, starts).round(2).tolist(),
+    )
+    return _with_export(result, period, dict(zip(policies, replays, strict=True)), fleet, options)
+
+
+def _replica_rate(period: Period) -> tuple[float | None, str]:
+    """A load test's, unless production has shown a limit of its own by missing the targets above a lower load."""
+    history, misses, found = period.crowded, period.misses, period.replica_rate
+    load = history["pool_rate"] / np.where(history["replicas"] > 0, history["replicas"], np.nan)
+    held = known(quantile(load[misses.healthy], 0.99))
+    has_limit = held is not None and (misses.missed & (load > held)).sum() >= 3
+    if found.per_s == 0 and not held:
+        return None, f"{found.reason} No scaling rule can help."
+    if found.per_s and found.basis != "observed" and not (held and (held > found.per_s or has_limit)):
+        return found.per_s, f"One replica holds the targets up to {rate(found.per_s)} ({found.basis})."
+    if held:
+        more = "" if has_limit else " It may do more."
+        return held, f"One replica is taken to hold the targets up to {rate(held)}, as it has in this range.{more}"
+    return None, "What one replica can serve is unknown. Import a load test, or choose a range with time in target."
+
+
+def _pool_share(period: Period) -> float:
+    parts = period.mix.parts if period.mix else []
+    return next((share for own, share in parts if own.workload.pk == period.workload.pk), 1.0)
+
+
+def _fleet(period: Period, replica_rate: float, peak_rate: float, options: BacktestOptions) -> tuple[Fleet, int]:
+    """With the size of the fixed fleet."""
+    history, pool, healthy = period.crowded, period.pool, period.misses.healthy
+    seen = known(median(history["replicas"] * _pool_share(period)))
+    fixed = max(1, (pool.most_replicas if pool else 0) or round(seen or peak_rate / replica_rate + 0.5))
+    fewest = options.min_replicas or max(1, (pool and pool.min_replicas) or (pool.reserve + 1 if pool else 1))
+    most = options.max_replicas or (pool and pool.max_replicas) or max(fixed, math.ceil(1.5 * peak_rate / replica_rate))
+    if options.min_replicas and options.max_replicas and fewest > most:
+        raise InputError("min_replicas: it must not be above max_replicas.")
+    load, responses = history.per_replica("pool_rate") / replica_rate, dict[str, scaling.Response]()
+    for name in ("running", "waiting", "kv_use", "cpu_use", "memory_use"):
+        values = history[name] if CANDIDATES[name].unit == "share" else history.per_replica(name)
+        response = scaling.response_of(load[healthy], values[healthy], name in INFERENCE_SIGNALS)
+        responses |= {name: response} if response and history.has("replicas") else {}
+    fewest, most = (fewest, max(fewest, most)) if options.min_replicas else (min(fewest, most), most)
+    return Fleet(replica_rate, fewest, most, options.cold_start_s, responses), fixed
+
+
+def _tuned(signal: str, rates: list[float], lengths_s: list[int], fleet: Fleet) -> Policy | None:
+    """Its target is chosen on the first third of the range."""
+    if signal != "request_rate" and signal not in fleet.responses:
+        return None
+    policies, part = scaling.policies_for(signal, fleet), max(FEWEST_WINDOWS, len(rates) // 3)
+    replays = [scaling.replay(rates[:part], lengths_s[:part], fleet, policy) for policy in policies]
+    return policies[scaling.best(replays)] if policies else None
+
+
+def _rule(period: Period, policy: Policy, replay: Replay, starts: np.ndarray) -> ScalerRule:
+    pool, hours = period.pool, replay.replica_s / HOUR_S
+    cost = (
+        cents(exact(hours) * replica_hour(pool.offer, pool.profile, period.last_day)) if pool and pool.offer else None
+    )
+    sizes = np.add.reduceat(replay.replicas, starts) / np.diff(starts, append=len(replay.replicas))
+    figures = replay.late_share, replay.missed_s, hours, cost, replay.changes, replay.started
+    return ScalerRule(policy.signal, policy.target, *figures, sizes.round(2).tolist())
+
+
+def _assumptions(period: Period, history: History, fleet: Fleet) -> list[str]:
+    notes = [
+        f"Rules keep between {fleet.fewest} and {fleet.most} replicas. A new one serves, after being paid for, "
+        f"{duration(fleet.cold_start_s)} later.",
+        f"The {duration(int(history.length_s.sum()))} with data are replayed, and demand is even inside each window.",
+    ]
+    if period.neighbours:
+        notes.append(f"Demand includes that of {listed(list(period.neighbours))}, on the same replicas.")
+    if len(period.pools) > 1:
+        notes.append(f"It is the share that goes to {period.pool}, the largest of the class's pools.")
+    if period.pool and period.pool.offer:
+        notes.append(
+            "A replica costs its share of a machine for each hour. Hours given up save money only if they "
+            "are not paid for, or serve other work."
+        )
+    else:
+        notes.append("There is no cost, because the class has no pool with an offer.")
+    return notes
+
+
+def _with_export(
+    result: Backtest, period: Period, replays: dict[Policy, Replay], fleet: Fleet, options: BacktestOptions
+) -> Backtest:
+    pool, workload = period.pool, period.workload
+    seen = [RUNTIMES[key] for key in period.labels.get("runtime", "").split(", ") if key in RUNTIMES]
+    runtime = seen[0] if seen else runtime_named(pool.profile.runtime) if pool else None
+    members = [workload, *(pool.workloads.filter(archived=False) if pool else [])]
+    matches = [each.match | (pool.match if pool and len(period.pools) > 1 else {}) for each in members]
+    matches = [match for match in matches if match] or matches
+    inference = [policy for policy in replays if policy.signal in INFERENCE_SIGNALS]
+    queries = {p: query for p in inference if runtime and (query := keda.query_of(runtime, p.signal, matches))}
+    if not queries:
+        warning = (
+            "There is nothing to export, because the runtime is not known. Sync its metrics, or name it in the profile."
+        )
+        return replace(result, warnings=[*result.warnings, warning])
+    policy = list(queries)[scaling.best([replays[each] for each in queries])]
+    name = options.deployment or re.sub("[_-]+", "-", slugify((pool or workload).name))[:54].strip("-") or "inference"
+    text = keda.scaled_object(name, options.prometheus_url, queries[policy], policy, fleet)
+    return replace(result, exported=policy.signal, query=queries[policy], scaled_object=text)

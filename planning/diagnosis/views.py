@@ -1,0 +1,74 @@
+from dataclasses import dataclass
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+
+from capacity.display.blocks import Cell, Link, Section, table
+from capacity.web.pages import page, valid
+from planning.diagnosis import forms, pages
+from planning.diagnosis.backtest import check_range
+from planning.forecast.views.frame import is_editor, is_panel
+from telemetry.fleet.models import Workload
+from telemetry.traffic.ranges import PageRange, RangeForm, page_range
+
+
+@dataclass(frozen=True)
+class Tab:
+    label: str
+    url_name: str
+    form: type[RangeForm] = RangeForm
+    default_days: int = 28
+
+
+TABS = {
+    "causes": Tab("Causes", "class-diagnosis", default_days=7),
+    "signals": Tab("Signals", "class-signals"),
+    "growth": Tab("Growth or inefficiency", "class-growth", forms.GrowthForm),
+    "time": Tab("Where the time goes", "class-time", forms.TimeForm),
+    "scaler": Tab("Scaler backtest", "class-scaler", forms.BacktestForm),
+}
+
+
+def fleet_page(request: HttpRequest) -> HttpResponse:
+    if not (workloads := list(Workload.active())):
+        links = [Link("Add a class", reverse("setup-add", args=["classes"]))] if is_editor(request) else []
+        return page(request, "Diagnosis", [Section(answer="There is no class to diagnose yet.", links=links)])
+    shown = page_range(request, workloads, 28)
+    sections, context = _answer(request, "fleet", None, shown, RangeForm)
+    rows = [
+        [each.name, *(Cell(tab.label, url=reverse(tab.url_name, args=[each.pk])) for tab in TABS.values())]
+        for each in workloads
+    ]
+    index = Section(blocks=[table("Each class", ["Class", "Why", "Which", "How much", "Where", "What if"], rows)])
+    return page(request, "Diagnosis", [*sections, index], template="forecast/page.html", **context)
+
+
+def class_page(request: HttpRequest, pk: int, name: str) -> HttpResponse:
+    workload, tab = get_object_or_404(Workload, pk=pk), TABS[name]
+    shown = page_range(request, [workload], tab.default_days)
+    if name == "scaler":
+        check_range(*shown.seconds)
+        shown.presets.pop()  # a year is too long
+    sections, context = _answer(request, name, pk, shown, tab.form)
+    if is_panel(request):
+        sections = [pages.as_panel(section, request.get_full_path()) for section in sections]
+        return page(request, workload.name, sections, template="forecast/panel.html", **context)
+    tabs = [Link(each.label, reverse(each.url_name, args=[pk])) for each in TABS.values()]
+    context |= {"tabs": tabs, "kicker": "Diagnosis", "actions": [Link("The class", workload.get_absolute_url())]}
+    return page(request, workload.name, sections, template="forecast/page.html", **context)
+
+
+def _answer(
+    request: HttpRequest, name: str, pk: int | None, shown: PageRange, form: type[RangeForm]
+) -> tuple[list[Section], dict[str, Any]]:
+    query = {key: request.GET[key] for key in ("from", "to", "days", *form.declared_fields) if request.GET.get(key)}
+    filters = form({**query, **shown.form.initial})
+    valid(filters)
+    for key in query.keys() & {"at", "against"}:
+        forms.time_s(query, key)
+    latest = pages.latest(pages.Asked(name, pk, *shown.seconds, query))
+    sections = latest.result or []
+    sections = sections if is_editor(request) else list(map(pages.without_actions, sections))
+    return sections, {"filters": filters, "presets": shown.presets, "latest": latest}
