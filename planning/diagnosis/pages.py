@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import Any
 
 from django.urls import reverse
 from django.utils import timezone
@@ -93,8 +94,8 @@ def work_out(asked: Asked) -> list[Section]:
     return stored(asked.key, list[Section], sections)
 
 
-def refresh(job: Job, **asked: object) -> None:
-    work_out(load(Asked, asked))
+def refresh(job: Job, **asked: Any) -> None:
+    work_out(Asked(**asked))
 
 
 def latest(asked: Asked) -> Latest[list[Section]]:

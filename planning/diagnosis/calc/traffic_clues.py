@@ -24,7 +24,9 @@ def demand(seen: Contrast) -> Clue | None:
     as_high = load >= level
     is_rare = (as_high & seen.misses.healthy).sum() <= 0.35 * (as_high & seen.misses.judged).sum()
     is_high = usual.rose(1.08) or (level >= 1.08 * usual.usual and level >= 0.98 * held)
-    if not (is_rare and is_high) or (level < 1.1 * held and seen.had_room):
+    # At a daily peak any fault meets the highest load. If load were the cause, more would be waiting than just before.
+    is_calm = seen.had_room or seen.of(seen.history["waiting"], seen.before).factor < 1.3
+    if not (is_rare and is_high) or (level < 1.1 * held and is_calm):
         return None
     each = " for each replica" if seen.history.has("replicas") else ""
     evidence = (
