@@ -36,7 +36,7 @@ class ImportForm(forms.Form):
     file = FilesField(
         label="Files",
         allow_empty_file=True,
-        help_text="Request logs, demand tables, usage exports, load tests, evaluations or invoices. A zip works too.",
+        help_text="Logs, demand, usage exports, load tests, evaluations, invoices, budgets or price tables, or a zip.",
     )
     create = forms.BooleanField(required=False, initial=True, label="Add the class if it is new")
     profile = forms.CharField(required=False, help_text="For a load test or an evaluation: what one replica was.")

@@ -25,7 +25,7 @@ from telemetry.imports.batch import Batch, Destination, FileResult, Imported
 from telemetry.imports.kinds import store
 from telemetry.models import Block, Receipt, Upload
 from telemetry.quality import storing as quality_kinds  # noqa: F401
-from telemetry.readers.bundles import Source, read_all
+from telemetry.readers.bundles import Source, by_file, read_all
 from telemetry.readers.document import Document
 from telemetry.readers.flags import read_options
 from telemetry.traffic.blocks import affected
@@ -126,7 +126,7 @@ def _publish(
         skipped=sum(result.skipped for result in results),
         replaced=sum(result.replaced for result in results),
         files=results,
-        warnings=[f"{result.file}: {warning}" for result in results for warning in result.warnings] + passed_over,
+        warnings=by_file((result.file, result.warnings) for result in results) + passed_over,
     )
 
     def progress(share: float) -> None:

@@ -115,7 +115,7 @@ def _identities(stored: QuerySet[Block]) -> Iterator[tuple[np.ndarray, np.ndarra
     for data in stored.values_list("data", flat=True).iterator(20):
         table = blocks.table_of(data)
         ids, time_s = table["request_id"].to_numpy(), table["time_s"].to_numpy()
-        yield ids[ids != 0], (ids ^ pd.util.hash_array(time_s))[ids != 0]
+        yield ids[ids != 0], (ids ^ pd.util.hash_array(time_s.round(3)))[ids != 0]
 
 
 def _holding(stored: QuerySet[Block], ids: np.ndarray) -> Iterator[tuple[Block, pd.DataFrame]]:

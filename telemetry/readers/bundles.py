@@ -4,6 +4,7 @@ import re
 import tarfile
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePath
 
@@ -29,6 +30,15 @@ def read_all(sources: Iterable[Source], options: ReadOptions, warnings: list[str
         else:
             with opened(source) as document:
                 yield from _read(document, options, warnings)
+
+
+def by_file(warnings: Iterable[tuple[str, list[str]]]) -> list[str]:
+    """Each warning once, after the name of its file, or of the first of its files."""
+    files: dict[str, list[str]] = defaultdict(list)
+    for file, own in warnings:
+        for warning in own:
+            files[warning].append(file)
+    return [f"{first}{f' and {len(rest)} more' if rest else ''}: {text}" for text, (first, *rest) in files.items()]
 
 
 def _read(

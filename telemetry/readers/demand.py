@@ -10,7 +10,7 @@ from telemetry.readers.columns import CACHED_TOKENS, CLASS, INPUT_TOKENS, OUTPUT
 from telemetry.readers.document import Document
 from telemetry.readers.numbers import Numbers
 from telemetry.readers.records import DemandTable, ReadOptions
-from telemetry.readers.table import Table, find_table
+from telemetry.readers.table import Table, find_table, without_total
 from telemetry.readers.timestamps import Timestamps, time_cells
 
 NAMES = {
@@ -43,7 +43,7 @@ def read(document: Document, options: ReadOptions) -> DemandTable | None:
     table = find_table(document, NAMES, lambda found: "value" in found and ("timestamp" in found or "date" in found))
     if table is None:
         return None
-    cells = table.whole(MAX_ROWS)
+    cells = without_total(table.whole(MAX_ROWS), "date" if "date" in table else "timestamp")
     times = time_cells(cells)
     numbers = Numbers(table, cells, VALUES, options.decimal)
     names = cells["class"] if "class" in table else times.str[:0]

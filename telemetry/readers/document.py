@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -117,7 +117,7 @@ class Document:
     def lines(self) -> Iterator[str]:
         """Several passes can run at once: each keeps its own place."""
         text = io.TextIOWrapper(io.BufferedReader(_Pass(self.stream), 2**20), self.encoding, "replace", newline="")
-        for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARS), ""), 1):
+        for number, line in enumerate(iter(partial(text.readline, MAX_LINE_CHARS), ""), 1):
             if len(line) == MAX_LINE_CHARS:
                 raise self.refuse(f"the line is longer than {MAX_LINE_CHARS:,} characters.", number)
             yield line

@@ -18,7 +18,7 @@ from telemetry.calc.quality import Score
 from telemetry.calc.requests import COLUMNS
 from telemetry.readers import exposition
 from telemetry.readers.billing import records as billing
-from telemetry.readers.bundles import Source, read_all
+from telemetry.readers.bundles import Source, by_file, read_all
 from telemetry.readers.records import Benchmark, DemandTable, Parsed, QualityResults, ReadOptions, RequestLog
 
 MOST_CLASSES = 100
@@ -45,7 +45,7 @@ def inspect_all(
         "file": name,
         "kind": kinds.pop() if len(kinds) == 1 else None,
         "format": ", ".join(dict.fromkeys(file["format"] for file in files)),
-        "warnings": [f"{file['file']}: {warning}" for file in files for warning in file["warnings"]] + passed_over,
+        "warnings": by_file((file["file"], file["warnings"]) for file in files) + passed_over,
         "files": files,
     }
     points = [point for file in files for point in file.get("points", [])]

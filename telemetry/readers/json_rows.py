@@ -12,7 +12,9 @@ from pydantic_core import from_json
 from capacity.errors import InputError
 from telemetry.readers.document import Document
 
-LIST_START = re.compile(r'\s*(?:\{[^{}\[\]]{0,500}?"(?:data|requests)"\s*:\s*)?\[\s*(?=\{)')
+REMARK = r"(?://|#|```)[^\n]*"  # a comment, or a fence from Markdown
+PREAMBLE = rf"\s*+(?:{REMARK}\s*+)*+"
+LIST_START = re.compile(PREAMBLE + r'(?:\{[^{}\[\]]{0,500}?"(?:data|requests)"\s*:\s*)?\[\s*(?=\{)')
 AFTER_ITEM = re.compile(r"\s*(?:,\s*)?")
 
 Record = tuple[int, dict[str, Any]]  # the line on which it starts, and the object
@@ -23,7 +25,7 @@ def first_keys(document: Document, most_rows: int) -> list[str]:
     keys: dict[str, None] = {}
     if LIST_START.match(document.head):
         found = _listed(document, document.head)
-    elif document.head.lstrip().startswith("{"):
+    elif re.match(PREAMBLE + r"\{", document.head):
         found = _on_lines(document)
     else:
         return []
@@ -39,7 +41,7 @@ def records(document: Document) -> Iterator[Record]:
 
 def _on_lines(document: Document) -> Iterator[Record]:
     for number, line in enumerate(document.lines(), 1):
-        if line.strip():
+        if line.strip() and not re.match(REMARK, line):
             try:
                 record = from_json(line, cache_strings="keys")
             except ValueError:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from telemetry.calc.histogram import Floats
 from telemetry.readers.table import Table, is_blank
@@ -30,7 +31,7 @@ class Numbers:
         blank = is_blank(cells)
         if required and blank.any():
             raise self.table.refuse(cells, blank, "is not a number.")
-        values = np.asarray(self.plain(cells, whole=whole).where(~blank, "nan").astype("float64"), dtype=float)
+        values = as_floats(self.plain(cells, whole=whole).where(~blank, "nan"))
         if (np.abs(values) > LARGEST).any():
             raise self.table.refuse(cells, np.abs(values) > LARGEST, "is too large.")
         if not signed and (values < 0).any():
@@ -39,7 +40,7 @@ class Numbers:
 
     def plain(self, cells: pd.Series, *, whole: bool = False) -> pd.Series:
         """The cells respelt as 1234.5, which Decimal can also read."""
-        if cells.str.fullmatch(r"\d*").all():
+        if cells.str.fullmatch(r"(?:\d+(?:\.\d+)?)?" if self.decimal == "point" else r"\d*").all():
             return cells
         text = _tidy(cells)
         self.decimal = self.decimal or _evidence(text)
@@ -69,6 +70,10 @@ class Numbers:
             return "point"
         cause = "could have a decimal mark or a thousands mark. Say which with --decimal point or --decimal comma."
         raise self.table.refuse(cells, points | commas, cause)
+
+
+def as_floats(plain: pd.Series) -> Floats:
+    return np.array(pa.array(plain).cast(pa.float64()), dtype=float)
 
 
 def _tidy(cells: pd.Series) -> pd.Series:

@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from capacity.display.units import listed
 from telemetry.calc.quality import Score
 from telemetry.readers.document import Document
 from telemetry.readers.numbers import Numbers
 from telemetry.readers.records import QualityResults, ReadOptions
-from telemetry.readers.table import find_table
+from telemetry.readers.table import find_table, without_total
 
 NAMES = {
     "task": ["tasks", "eval", "evaluation"],
@@ -37,6 +38,9 @@ def read_harness(document: Document, options: ReadOptions) -> QualityResults | N
         raise document.refuse(f"its results hold {len(scores):,} scores, and must hold 1 to {MAX_SCORES:,}.")
     is_partial = any(_at(run, "config", "limit") for run in runs)
     warnings = ["The run was cut short with --limit, so its scores cover part of each task."] if is_partial else []
+    named = [(task, key, found) for run in runs for task, found in run["results"].items() for key in _keys(found)]
+    if unread := [_text(f"{task} {key}") for task, key, found in named if "," in key and _number(found[key]) is None]:
+        warnings.append(f"These scores are not numbers, and are left out: {listed(unread[:10])}.")
     return QualityResults(format="lm-evaluation-harness", scores=scores, warnings=warnings)
 
 
@@ -48,10 +52,10 @@ def _task_scores(run: dict[str, Any], task: str) -> Iterator[Score]:
     }
     samples, few_shot = _number(_at(run, "n-samples", task, "effective")), _number(_at(run, "n-shot", task))
     version = _at(run, "versions", task)
-    for key in results if isinstance(results, dict) else ():
+    for key in _keys(results):
         metric, comma, filter_ = key.partition(",")
         value = _number(results[key])
-        if value is None or metric.endswith("_stderr") or (not comma and metric in ("sample_len", "samples")):
+        if value is None or (not comma and metric in ("sample_len", "samples")):
             continue
         direction = _at(run, "higher_is_better", task, metric)
         yield Score(
@@ -66,6 +70,12 @@ def _task_scores(run: dict[str, Any], task: str) -> Iterator[Score]:
             higher_is_better=direction if isinstance(direction, bool) else None,
             settings=settings,
         )
+
+
+def _keys(results: Any) -> list[str]:
+    return (
+        [key for key in results if not key.partition(",")[0].endswith("_stderr")] if isinstance(results, dict) else []
+    )
 
 
 def _at(value: Any, *path: str) -> Any:
@@ -86,7 +96,7 @@ def read_table(document: Document, options: ReadOptions) -> QualityResults | Non
     table = find_table(document, NAMES, _is_header)
     if table is None:
         return None
-    cells = table.whole(MAX_SCORES)
+    cells = without_total(table.whole(MAX_SCORES), "task" if "task" in table else "profile")
     cells = cells[~cells["score"].str.fullmatch(r":?-{3,}:?")]  # Markdown's rule under the header
     if cells.empty:
         raise document.refuse("there are no rows under the header.", table.header_line)

@@ -15,7 +15,7 @@ from telemetry.readers.numbers import Numbers
 from telemetry.readers.records import Benchmark, ReadOptions, RequestLog
 from telemetry.readers.request_columns import DURATIONS, NAMES, NUMERIC, TOKENS, UNITS, hashed, statuses, tenants
 from telemetry.readers.request_runs import points_of_runs
-from telemetry.readers.table import Table, find_table, is_blank, plain_name
+from telemetry.readers.table import Table, find_table, is_blank, plain_name, without_total
 from telemetry.readers.timestamps import Timestamps, time_cells
 
 OWN, AZURE, BURSTGPT, MOONCAKE = "request table", "Azure trace", "BurstGPT trace", "Mooncake trace"
@@ -76,8 +76,8 @@ class _Reader:
 
     def chunks(self) -> Iterator[pd.DataFrame]:
         numbers, chooser = None, Chooser(self.table, self.options)
-        for cells in map(chooser.choose, self.table.chunks()):
-            if cells.empty:
+        for chunk in self.table.chunks():
+            if (cells := chooser.choose(without_total(chunk, self.column))).empty:
                 continue
             numbers = numbers or Numbers(self.table, cells, NUMERIC, self.options.decimal)
             times = cells[self.column] if self.column.startswith("arrival") else time_cells(cells)

@@ -9,9 +9,11 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import dropwhile, islice
+from operator import itemgetter
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from capacity.errors import InputError
@@ -22,6 +24,7 @@ SEPARATORS = ",;\t|"
 HEADER_WITHIN = 60  # rows
 CHUNK_ROWS = 100_000
 MAX_COLUMNS = 2_000
+TOTAL = r"(?i)(grand |sub)?(total|sum)s?:?"
 BLANKS = ["", "null", "none", "nan", "na", "n/a", "#n/a", "-", "–", "—"]
 
 Row = tuple[int, list[str]]  # the line's number, and its cells
@@ -55,13 +58,11 @@ class Table:
 
     def chunks(self) -> Iterator[pd.DataFrame]:
         """The known columns as trimmed text, indexed by line number."""
-        body = self._body()
         is_empty = True
-        while rows := list(islice(body, CHUNK_ROWS)):
-            is_empty = False
-            lines = pd.Index([line for line, _ in rows])
-            columns = zip(self.columns, zip(*(cells for _, cells in rows), strict=True), strict=True)
-            yield pd.DataFrame({name: pd.Series(cells, lines, dtype="str").str.strip() for name, cells in columns})
+        for lines, cells in self._batches():
+            is_empty, text = False, pd.array(cells, dtype="str")
+            columns = {name: pd.Series(text[at :: len(self.columns)], lines) for at, name in enumerate(self.columns)}
+            yield pd.DataFrame({name: column.str.strip() for name, column in columns.items()})
         if is_empty:
             raise self.document.refuse("there are no rows under the header.", self.header_line)
 
@@ -73,21 +74,34 @@ class Table:
                 raise self.document.refuse(f"a table of this kind can have at most {max_rows:,} rows.")
         return pd.concat(chunks)
 
+    def _batches(self) -> Iterator[tuple[pd.Index, list[str]]]:
+        """Line numbers, and the known cells of those rows, end to end. Prompts in other columns never pile up."""
+        places = list(self.columns.values())
+        pick = itemgetter(*places) if len(places) > 1 else lambda row: [row[at] for at in places]
+        lines: list[int] = []
+        cells: list[str] = []
+        for line, row in self._body():
+            lines.append(line)
+            cells += pick(row)
+            if len(lines) == CHUNK_ROWS:
+                yield pd.Index(np.array(lines)), cells
+                lines, cells = [], []
+        if lines:
+            yield pd.Index(np.array(lines)), cells
+
     def _body(self) -> Iterator[Row]:
-        """Only the known cells are kept, so prompts and answers in other columns never pile up."""
-        width = max(at for at, name in enumerate(self.header) if name.strip()) + 1
-        places, fewest = list(self.columns.values()), width
+        width = fewest = max(at for at, name in enumerate(self.header) if name.strip()) + 1
         short: Row | None = None  # the latest row, if it has fewer cells than any before it
-        for line, cells in self.rows():
-            if line <= self.header_line or cells == self.header or _is_filler(cells):
+        for line, cells in dropwhile(lambda row: row[0] <= self.header_line, self.rows()):
+            if cells == self.header or (not (cells and cells[0][:1].isalnum()) and _is_filler(cells)):
                 continue
+            short = (line, cells) if len(cells) < fewest else None
             if len(cells) > width and "".join(cells[width:]).strip():
                 cause = f"the row has {len(cells)} cells, and the header {width}. Is a number's comma unquoted?"
                 raise self.document.refuse(cause, line)
-            short = (line, cells) if len(cells) < fewest else None
             if len(cells) < width:
                 fewest, cells = min(fewest, len(cells)), cells + [""] * (width - len(cells))
-            yield line, [cells[at] for at in places]
+            yield line, cells
         if short and not self.document.ends_with_line_break:
             cause = f"the last row has {len(short[1])} of {width} cells, so the file seems to be cut short."
             raise self.document.refuse(cause, short[0])
@@ -95,10 +109,16 @@ class Table:
 
 def _is_filler(cells: list[str]) -> bool:
     """An empty row or a comment. An id such as #17 starts neither."""
-    first = cells[0] if cells else ""
-    if first[:1] == "#":
-        return first[1:2] in (" ", "#") or not "".join(cells[1:]).strip()
-    return not first.strip() and not "".join(cells).strip()
+    if cells and cells[0].startswith(("#", "```")):
+        return cells[0][1:2] in (" ", "#") or not "".join(cells[1:]).strip()
+    return not "".join(cells).strip()
+
+
+def without_total(cells: pd.DataFrame, key: str) -> pd.DataFrame:
+    """Without a spreadsheet's last row of totals, which says so in place of its `key`, or beside an empty one."""
+    last = cells.iloc[-1]
+    is_total = last.str.fullmatch(TOTAL)
+    return cells.iloc[:-1] if len(cells) > 1 and (is_total[key] or (not last[key] and is_total.any())) else cells
 
 
 def plain_name(name: str) -> str:

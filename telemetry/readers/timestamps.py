@@ -7,17 +7,18 @@ import pandas as pd
 
 from capacity.times import YEARS
 from telemetry.calc.histogram import Floats
-from telemetry.readers.numbers import Numbers
+from telemetry.readers.numbers import Numbers, as_floats
 from telemetry.readers.records import ReadOptions
 from telemetry.readers.table import Table, plain_name
 
 NUMERIC = r"[\d ,]+(?:\.\d*)?(?:[eE]\+?\d+)?"
+COUNT = "-?[0-9 ,.'\u00a0\u202f]+(?:[eE][-+]?[0-9]+)?"  # of seconds, say, with any thousands mark
+PLAIN_ISO = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:\d\d)?"
 COMPACT_DATE = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])(?:[0-2]\d(?:[0-5]\d){0,2})?"
 DAY_AND_MONTH = r"^(\d{1,2})([/.-]) ?(\d{1,2})[/.-] ?(\d{4}|\d\d)\b,?(.*)$"
 OFFSET = r"\d\d:?\d\d(?:[.,]\d+)?(?: ?[AP]M)? ?(?:Z|(?:UTC|GMT)?[-+]\d{1,2}(?::?\d\d)?|UTC|GMT)$"
 EARLIEST_UNIX_S = 1e8  # March 1973; smaller numbers count from the start of a trace
 LONGEST_TRACE_S = 1e9  # larger numbers are Unix times, from September 2001
-EPOCH = pd.Timestamp(0)
 
 
 class Timestamps:
@@ -41,8 +42,9 @@ class Timestamps:
         """`series` names the class of each row, and `numbers` knows the file's decimal mark."""
         if (cells == "").any():
             raise self.table.refuse(cells, cells == "", "")
-        if not self.is_relative and not is_numeric(cells, may_be_dates=not self.relative_unit_s):
-            return self._checked(cells, self._from_text(cells, series))
+        is_count = self.relative_unit_s and cells.str.fullmatch(COUNT).mean() > 0.5
+        if not self.is_relative and not is_count and not is_numeric(cells):
+            return self._from_text(cells, series)
         numbers = numbers or Numbers(self.table, cells.to_frame(), [str(cells.name)], self.options.decimal)
         if self.relative_unit_s:
             seconds = numbers.read(cells, required=True) * self.relative_unit_s
@@ -59,7 +61,7 @@ class Timestamps:
 
     def _from_numbers(self, cells: pd.Series, numbers: Numbers) -> Floats:
         is_plain = cells.str.fullmatch(r"[0-9]+(?:\.[0-9]*)?").all()
-        values = np.array(cells.astype("float64"), dtype=float) if is_plain else numbers.read(cells, required=True)
+        values = as_floats(cells) if is_plain else numbers.read(cells, required=True)
         if (short := cells.str.fullmatch(r"\d[.,]\d{1,7}E\+\d+")).any():
             raise self.table.refuse(cells, short, "has lost its last digits in a spreadsheet. Export the file again.")
         if (values < EARLIEST_UNIX_S).any():
@@ -72,25 +74,34 @@ class Timestamps:
         return seconds
 
     def _from_text(self, cells: pd.Series, series: pd.Series | None) -> Floats:
-        text = self._year_first(cells).str.upper().str.replace(r"(:\d\d),(\d)", r"\1.\2", regex=True)
-        text = text.str.replace(r"^(\d{8})(\d{2,6})$", r"\1T\2", regex=True)
-        has_offset = (text.str.contains(OFFSET) & text.str.contains(r":|\dT\d")).to_numpy()
-        text = text.str.replace(r" ?(?:UTC|GMT)([-+])", r"\1", regex=True)  # GMT+2 is east, whatever POSIX says
-        moments = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True).dt.as_unit("us")
-        if (spelt := moments.isna() & text.str.contains(r"\d{4}|\d\d?[- ][A-Z]{3}[- ]\d\d")).any():
-            with warnings.catch_warnings(action="ignore"):
-                moments[spelt] = pd.to_datetime(text[spelt], format="mixed", errors="coerce", utc=True).dt.as_unit("us")
-        if (named_zone := text.str.contains(r"[\dM] (?:[A-Z]{1,3}[SD]?T)$") & ~has_offset).any():
-            raise self.table.refuse(cells, named_zone, "names its zone by letters. Use an offset, or --timezone.")
+        if cells.str.fullmatch(PLAIN_ISO).all():  # as machines write them, which needs no respelling
+            has_offset = cells.str[16:].str.contains("[-+Z]").to_numpy()
+            moments = pd.to_datetime(cells, format="ISO8601", errors="coerce", utc=True, cache=False).dt.as_unit("us")
+        else:
+            moments, has_offset = self._respelt(cells)
         if moments.isna().any():
             raise self.table.refuse(cells, moments.isna(), "is not a date or time.")
         wall = moments.dt.tz_localize(None)
-        seconds = np.array((wall - EPOCH).dt.total_seconds(), dtype=float)
+        seconds = self._checked(cells, _unix_s(moments))
         is_utc = self.options.zone.key == "UTC" or plain_name(self.table.label(str(cells.name))).endswith("utc")
         if not is_utc and not has_offset.all():
             names = (cells.str[:0] if series is None else series)[~has_offset]
             seconds[~has_offset] = self._localise(cells[~has_offset], wall[~has_offset], names.to_numpy())
         return seconds
+
+    def _respelt(self, cells: pd.Series) -> tuple[pd.Series, np.ndarray]:
+        """The times, as if in UTC where they state no offset, and which of them state one."""
+        text = self._year_first(cells).str.upper().str.replace(r"(:\d\d),(\d)", r"\1.\2", regex=True)
+        text = text.str.replace(r"^(\d{8})(\d{2,6})$", r"\1T\2", regex=True)
+        has_offset = (text.str.contains(OFFSET) & text.str.contains(r":|\dT\d")).to_numpy()
+        text = text.str.replace(r" ?(?:UTC|GMT)([-+])", r"\1", regex=True)  # GMT+2 is east, whatever POSIX says
+        if (named_zone := text.str.contains(r"[\dM] (?:[A-Z]{1,3}[SD]?T)$") & ~has_offset).any():
+            raise self.table.refuse(cells, named_zone, "names its zone by letters. Use an offset, or --timezone.")
+        moments = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True).dt.as_unit("us")
+        if (spelt := moments.isna() & text.str.contains(r"\d{4}|\d\d?[- ][A-Z]{3}[- ]\d\d")).any():
+            with warnings.catch_warnings(action="ignore"):
+                moments[spelt] = pd.to_datetime(text[spelt], format="mixed", errors="coerce", utc=True).dt.as_unit("us")
+        return moments, has_offset
 
     def _year_first(self, cells: pd.Series) -> pd.Series:
         spelt = cells.str.match(DAY_AND_MONTH)
@@ -130,8 +141,7 @@ class Timestamps:
             )
 
         def unix_s(is_summer: bool) -> Floats:
-            local = wall.dt.tz_localize(zone, ambiguous=np.full(len(wall), is_summer), nonexistent="shift_forward")
-            return np.array((local - EPOCH.tz_localize("UTC")).dt.total_seconds(), dtype=float)
+            return _unix_s(wall.dt.tz_localize(zone, np.full(len(wall), is_summer), nonexistent="shift_forward"))
 
         one, other = unix_s(True), unix_s(False)
         earlier, later = np.minimum(one, other), np.maximum(one, other)
@@ -147,10 +157,12 @@ class Timestamps:
         return earlier
 
 
-def is_numeric(cells: pd.Series, may_be_dates: bool = True) -> bool:
-    return bool(
-        cells.str.fullmatch(NUMERIC).mean() > 0.5 and not (may_be_dates and cells.str.fullmatch(COMPACT_DATE).all())
-    )
+def _unix_s(moments: pd.Series) -> Floats:
+    return np.asarray(moments.dt.as_unit("us").astype("int64").to_numpy() / 1e6)
+
+
+def is_numeric(cells: pd.Series) -> bool:
+    return bool(cells.str.fullmatch(NUMERIC).mean() > 0.5 and not cells.str.fullmatch(COMPACT_DATE).all())
 
 
 def time_cells(cells: pd.DataFrame) -> pd.Series:

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
-from capacity.display.units import number
+from capacity.display.units import number, plural
 from telemetry.calc.demand import COLUMNS, VALUES, as_requests
 from telemetry.calc.windows import DAY_S, HOUR_S
 from telemetry.readers.choosing import Chooser, with_class_column
@@ -16,7 +16,7 @@ from telemetry.readers.demand import MAX_ROWS
 from telemetry.readers.document import Document
 from telemetry.readers.numbers import Numbers
 from telemetry.readers.records import DemandTable, ReadOptions
-from telemetry.readers.table import Names, Table, find_table, is_blank
+from telemetry.readers.table import Names, Table, find_table, is_blank, without_total
 from telemetry.readers.timestamps import Timestamps
 
 OPENAI_COUNTS = {
@@ -38,8 +38,8 @@ def read_openai(document: Document, options: ReadOptions) -> DemandTable | None:
     table = find_table(document, with_class_column(names, options), _is_openai_header)
     if table is None or ("num_model_requests" not in table and sum(map(bool, table.every_name)) > len(OPENAI_TIMES)):
         return None
-    cells = table.whole(MAX_ROWS)
     start, end = (f"{edge}_time" if f"{edge}_time" in table else f"{edge}_time_iso" for edge in ("start", "end"))
+    cells = without_total(table.whole(MAX_ROWS), start)
     start_s, end_s = (_times_s(table, cells[name], options) for name in (start, end))
     if (bad := (end_s <= start_s) | (end_s - start_s > DAY_S)).any():
         raise table.refuse(cells[end], bad, "does not end a bucket of up to a day. Export by the minute, hour or day.")
@@ -68,7 +68,7 @@ def read_anthropic(document: Document, options: ReadOptions) -> DemandTable | No
     table = find_table(document, with_class_column(names, options), lambda found: needed <= set(found))
     if table is None:
         return None
-    cells = table.whole(MAX_ROWS)
+    cells = without_total(table.whole(MAX_ROWS), "usage_date_utc")
     start_s = _times_s(table, cells["usage_date_utc"], options)
     step_s = options.interval_s or next(s for s in (DAY_S, HOUR_S, 60, 1) if not (start_s % s).any())
     if (bad := (start_s - start_s.min()) % step_s > 0).any():
@@ -112,6 +112,9 @@ def _by_class(
     chooser = Chooser(table, options)
     chosen = chooser.choose(cells)
     warnings, counts = chooser.finish(), counts.loc[chosen.index]
+    blank = chosen[[name for name in [*OPENAI_COUNTS.values(), *ANTHROPIC_COUNTS] if name in chosen]].apply(is_blank)
+    if len(lines := blank.index[blank.any(axis=1) & ~blank.all(axis=1)]):
+        warnings.append(f"An empty count is read as 0 in {plural(len(lines), 'row')}, the first on line {lines[0]}.")
     names = chosen["class"].where(~is_blank(chosen["class"]), "") if "class" in chosen else pd.Series("", chosen.index)
     used = [own for own in counts.groupby(names) if own[1]["value"].any()] or [("", counts)]
     if len(used) * len(buckets) > MAX_ROWS:
