@@ -3,6 +3,7 @@
 ./run python -m benchmarks.plan
 """
 
+import io
 import os
 import resource
 import tempfile
@@ -42,7 +43,7 @@ def main() -> None:
         with prepared():
             apply("The benchmark", SETUP)
             (points := Path(home, "points.csv")).write_text(POINTS)
-            call_command("import", points, "--profile", "gpu")
+            call_command("import", points, "--profile", "gpu", stdout=io.StringIO())
             today = Installation.current().today()
             for groups in (range(1), range(1, 10)):
                 for group in groups:

@@ -15,6 +15,7 @@ from planning.forecast.calc.history import why_no_forecast
 from planning.forecast.calc.lengths import drift_per_week, length_cases
 from planning.forecast.calc.projection import ForecastInputs, project
 from planning.traffic import RECENT_DAYS, Traffic
+from telemetry.calc.histogram import Floats
 from telemetry.calc.windows import DAY_S
 
 WARN_AFTER_DAYS, STALE_AFTER_DAYS = 7, 28
@@ -30,6 +31,7 @@ class Outlook:
     drift_per_week: dict[str, float] = field(default_factory=dict)
     assumptions: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    _last_months: dict[Span, Floats] = field(default_factory=dict)  # kept, since paths are too large to keep
 
     @property
     def is_provisional(self) -> bool:
@@ -50,6 +52,7 @@ class Outlook:
         if self.inputs is None:
             return None
         hours, traffic = project(self.inputs, span), self.traffic
+        self._last_months[span] = hours[:, span.month_firsts[-1] :].max(axis=1) * traffic.burst_ratio
         recent = list(self.history.values())[-RECENT_DAYS:] if self.inputs.peaks_per_s else []
         active_share = np.mean(np.array(recent) > 0) if any(recent) else 1  # paths have no idle days
         return Demand(
@@ -60,6 +63,12 @@ class Outlook:
             self.lengths("output_tokens", span),
             self.is_provisional,
         )
+
+    def last_month_peak(self, span: Span) -> dict[str, float]:
+        """By case, and empty if there is no forecast."""
+        if span not in self._last_months and self.demand(span) is None:
+            return {}
+        return {case: float(peak) for case, peak in paths.cases(self._last_months[span]).items()}
 
     def lengths(self, tokens: str, span: Span) -> Lengths | None:
         if self.inputs is None or (today := getattr(self.traffic, tokens)) is None:

@@ -10,8 +10,7 @@ from capacity.models import Installation
 from capacity.stored import stored
 from planning.forecast.bridges import bridges
 from planning.forecast.calc.calendar import Span
-from planning.forecast.calc.paths import cases, per_month
-from planning.forecast.calc.projection import project
+from planning.forecast.calc.paths import per_month
 from planning.forecast.calc.results import ClassPlan, Plan, PoolPlan
 from planning.forecast.fleet import plan_fleet
 from planning.forecast.models import Scenario
@@ -76,10 +75,7 @@ def _warnings(planner: Planner, plans: Mapping[Pool, PoolPlan]) -> list[str]:
 
 
 def _plan_class(outlook: Outlook, horizon: Span) -> ClassPlan:
-    traffic, inputs, last = outlook.traffic, outlook.inputs, {}
-    if inputs:
-        last_month = project(inputs, horizon)[:, horizon.month_firsts[-1] :].max(axis=1)
-        last = {case: float(peak) * traffic.burst_ratio for case, peak in cases(last_month).items()}
+    traffic, inputs, last = outlook.traffic, outlook.inputs, outlook.last_month_peak(horizon)
     input_drift, output_drift = (per_month(outlook.drift_per_week.get(tokens, 0)) for tokens in LENGTH_KINDS)
     return ClassPlan(
         name=traffic.workload.name,

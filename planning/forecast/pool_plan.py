@@ -36,6 +36,7 @@ class Position:
     horizon: Span
     load: Load
     supply: Supply | None  # None if the pool cannot be sized
+    running_peaks: dict[str, Floats]  # by case and day
 
     @property
     def lead(self) -> timedelta:
@@ -47,10 +48,10 @@ class Position:
         return not is_guess or needed_on <= self.horizon.start + PROVISIONAL_REACH
 
     def order_by(self, replica_rate: float) -> date | None:
-        if self.supply is None or self.load.peaks is None:
+        if self.supply is None:
             return None
         supply = self.supply.at_rate(replica_rate)
-        passes = supply.passes_firm_on(supply.shortfall(self.load.peaks)["high"])
+        passes = supply.passes_firm_on(supply.shortfall(self.running_peaks["high"]))
         return passes - self.lead if passes and self.supports(passes) else None
 
 
@@ -59,11 +60,12 @@ def position_of(planner: Planner, pool: Pool, assumptions: Sequence[Assumption],
     members, notes = planner.members(pool, assumptions)
     horizon, lead_days = Span.of_months(planner.as_of, months), pool.offer.lead_days if pool.offer else 0
     span = Span(planner.as_of, max(horizon.days, min(lead_days + SOON_DAYS, LONGEST_DAYS) if lead_days else 0))
-    load, supply = pool_load(planner, pool, members, span), None
+    load, supply, running = pool_load(planner, pool, members, span), None, {}
     if load.rate.per_s and load.peaks is not None:
         replicas = planner.replicas_by_day(pool, span)
         supply = Supply(span, replicas, pool.reserve, load.rate.per_s, pool.profile.replicas_per_machine)
-    return Position(pool, members, notes, horizon, load, supply)
+        running = supply.running_peaks(load.peaks)
+    return Position(pool, members, notes, horizon, load, supply, running)
 
 
 def plan_pool(planner: Planner, pool: Pool, assumptions: Sequence[Assumption], months: int) -> PoolPlan:
@@ -132,7 +134,7 @@ def _with_dates(plan: PoolPlan, position: Position) -> PoolPlan:
     supply, peaks, pool, lead = position.supply, position.load.peaks, position.pool, position.lead
     if supply is None or peaks is None:
         return plan
-    as_of, short = supply.span.start, supply.shortfall(peaks)
+    as_of, short = supply.span.start, {case: supply.shortfall(peak) for case, peak in position.running_peaks.items()}
     normal, high = (
         PoolCase(supply.passes_firm_on(short[name]), supply.fails_on(short[name]), case.months)
         for name, case in (("normal", plan.normal), ("high", plan.high))

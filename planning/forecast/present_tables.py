@@ -23,7 +23,10 @@ def purchases(pools: Sequence[PoolPlan], as_of: date, currency: str) -> Table:
         for each, pool in orders
     ]
     columns = [("Order by", "date"), "Pool", "Offer", ("Needed on", "date"), *SIZE, ("Adds a month", "money")]
-    note = "For the high case, on top of what is already on order. Only an order that is due needs a decision now."
+    note = (
+        "On top of what is on order. It covers the high case of the highest peak up to each date, which can be above "
+        "that of any one month. Only an order that is due needs a decision now."
+    )
     return table("Purchase schedule", columns, rows, note=note, currency=currency)
 
 

@@ -2,6 +2,7 @@ from datetime import UTC, date, timedelta
 from decimal import Decimal
 from math import ceil
 
+import numpy as np
 import pytest
 
 from capacity.errors import InputError
@@ -259,3 +260,24 @@ def test_an_autoscaled_pool_has_the_limit_of_its_most_replicas_and_the_cost_of_i
     plan = current_plan(TODAY, 1)
     assert plan.pools[0].limit_rate == 640
     assert plan.fleet[0].normal.months[0].monthly_cost == Decimal("60268.80")  # 12 replicas are a machine and a half
+
+
+def test_the_dates_the_months_and_the_schedule_agree_on_noisy_history():
+    history(150 * 1.01 ** (np.arange(200) / 7) * np.random.default_rng(3).lognormal(0, 0.08, 200))
+    chat = pool(months=12)
+    assert TODAY < chat.high.passes_firm_on < chat.normal.passes_firm_on
+    assert order_by_at(Pool.named("chat"), [1], TODAY) == [chat.order_by] == [chat.high.passes_firm_on - timedelta(14)]
+    for month in chat.high.months:
+        bought = sum(each.replicas for each in chat.purchases if f"{each.needed_on:%Y-%m}" <= month.month)
+        assert month.replicas_needed <= 24 + bought
+    schedule = chat.purchases
+    for placed, following in zip(schedule, [*(each.order_by for each in schedule[1:]), None], strict=True):
+        add_supply(pool=Pool.named("chat"), replicas=placed.replicas, on=placed.needed_on)
+        assert pool(months=12).order_by == following
+
+
+def test_replicas_can_retire_after_an_event_has_passed():
+    stated(100)
+    assume("event", date(2026, 4, 1), 1.5, ends_on=date(2026, 4, 3))
+    add_supply(pool=Pool.named("chat"), replicas=-8, on=MAY)
+    assert pool().high.passes_firm_on is None

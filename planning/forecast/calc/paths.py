@@ -182,7 +182,7 @@ def _weekly_change(levels: Floats, slope: float, lag: int) -> float:
 
 def _volatility(levels: Floats, slope: float, roughness: float) -> float:
     seen = _weekly_change(levels, slope, int(np.clip(len(levels) // 3, 1, 4)))
-    return min(0.3, float(np.sqrt(np.average([seen**2, (0.12 * roughness) ** 2], weights=[len(levels) - 1, 8]))))
+    return min(0.3, float(np.sqrt(np.average([seen**2, (0.12 * roughness) ** 2], weights=[len(levels) - 1, 4]))))
 
 
 def _steadiness(levels: Floats, slope: float) -> float:

@@ -40,10 +40,14 @@ class Supply:
     def at_rate(self, replica_rate: float) -> "Supply":
         return replace(self, replica_rate=replica_rate)
 
-    def shortfall(self, peaks: Floats) -> dict[str, Floats]:
-        """By case and day: the most replicas that the pool has been short of so far, its reserve included."""
-        short = peaks / self.replica_rate + (self.reserve - self.replicas)
-        return cases(np.maximum.accumulate(short, axis=1))
+    def running_peaks(self, peaks: Floats) -> dict[str, Floats]:
+        """Each case of the peak so far. It starts again at a retirement, since earlier peaks had those replicas."""
+        stretches = np.split(peaks, np.flatnonzero(np.diff(self.replicas) < 0) + 1, axis=1)
+        return cases(np.hstack([np.maximum.accumulate(stretch, axis=1) for stretch in stretches]))
+
+    def shortfall(self, running_peak: Floats) -> Floats:
+        """By day: the most replicas that the pool has been short of so far, its reserve included."""
+        return np.maximum.accumulate(running_peak / self.replica_rate + self.reserve - self.replicas)
 
     def passes_firm_on(self, shortfall: Floats) -> date | None:
         return self.span.first_where(shortfall > SLACK)
