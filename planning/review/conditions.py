@@ -10,6 +10,9 @@ from capacity.accounts.models import User
 from capacity.display.units import count, plural
 from capacity.models import Installation
 from capacity.times import midnight
+from planning.cost.budget import budget
+from planning.cost.present import budget_section
+from planning.cost.triggers import gpu_triggers
 from planning.forecast.plan import current_plan
 from planning.forecast.present import pool_answer
 from planning.forecast.record import outside_band
@@ -65,14 +68,14 @@ def _error_budgets(today: date) -> Iterator[Finding]:
     zone, workloads = Installation.current().zone, list(Workload.active().prefetch_related("target_sets"))
     start, end = midnight(today - timedelta(days=ERROR_BUDGET_DAYS), zone), midnight(today, zone)
     for workload, summary in zip(workloads, summarise_classes(workloads, start, end, zone, exact=False), strict=True):
-        budget = summary.error_budget
-        if budget and budget.spent > budget.allowed:
+        errors = summary.error_budget
+        if errors and errors.spent > errors.allowed:
             text = (
-                f"{workload} has spent its error budget: {count(budget.spent)} failed or were rejected in "
-                f"{ERROR_BUDGET_DAYS} days, and its target allows {count(budget.allowed)}."
+                f"{workload} has spent its error budget: {count(errors.spent)} failed or were rejected in "
+                f"{ERROR_BUDGET_DAYS} days, and its target allows {count(errors.allowed)}."
             )
             yield Finding(str(workload.pk), text, workload.get_absolute_url())
-        elif budget is None and workload.targets_on(today).max_error_share is not None:
+        elif errors is None and workload.targets_on(today).max_error_share is not None:
             yield Finding(str(workload.pk))
 
 
@@ -96,6 +99,22 @@ def _stale_sources(today: date) -> Iterator[Finding]:
             yield Finding(str(source.pk), f"{source}: {status.problem}", source.get_absolute_url())
         elif status.is_stale:
             yield Finding(str(source.pk))
+
+
+def _gpu_thresholds(today: date) -> Iterator[Finding]:
+    workloads = Workload.objects.in_bulk(field_name="name")
+    for threshold in gpu_triggers(today):
+        pk = workloads[threshold.class_].pk
+        if threshold.reached:
+            yield Finding(str(pk), threshold.sentence, reverse("compare", args=[pk]))
+
+
+def _overruns(today: date) -> Iterator[Finding]:
+    year = budget(today)
+    if year.overrun and year.overrun.case != "high":
+        yield Finding(str(year.year), budget_section(year).answer, reverse("budget"))
+    elif year.overrun:
+        yield Finding(str(year.year))  # not over until even the high case fits
 
 
 def _rules(today: date) -> Iterator[Finding]:
@@ -141,6 +160,16 @@ BUILT_IN = [
         "A source cannot be read, or its newest data is over 6 hours old",
         "infrastructure",
         _stale_sources,
+    ),
+    Trigger(
+        "gpu",
+        "CPU-to-GPU threshold",
+        "A class on CPU reaches the demand at which it should move",
+        "infrastructure",
+        _gpu_thresholds,
+    ),
+    Trigger(
+        "budget", "Budget overrun", "Actual spend, or the normal case, passes the year's budget", "finance", _overruns
     ),
 ]
 TRIGGERS = [*BUILT_IN, Trigger("rule", "Rule", "As the rule says", "service", _rules)]

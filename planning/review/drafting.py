@@ -12,6 +12,7 @@ from capacity.jobs.running import enqueue
 from capacity.models import Installation
 from capacity.results import plain
 from capacity.times import add_months
+from planning.forecast.record import issue_forecasts
 from planning.review import actions, audit, meeting
 from planning.review.audit import Stamp
 from planning.review.calc.records import TOPICS, ReviewProposal
@@ -44,8 +45,9 @@ def draft(month: date, stamp: Stamp) -> Review:
     if approved := Review.objects.filter(month=month, approved_at__isnull=False).first():
         return approved
     _check_begun(month, stamp.today)
-    installation = Installation.current()
-    evidence = gather(month, min(add_months(month, 1), stamp.today))
+    as_of = min(add_months(month, 1), stamp.today)
+    issue_forecasts(as_of)  # for the next review to score
+    installation, evidence = Installation.current(), gather(month, as_of)
     last = Review.brief().filter(month__lt=month).first()
     proposals, facts = proposals_of(evidence, _under_way(month), _deferred_in(last)), facts_of(evidence)
     found = {

@@ -1,15 +1,18 @@
 """The metrics that an action or a rule can name, and how each is read over a range of whole days."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from decimal import Decimal
 from functools import partial
 from typing import Any, Literal
 
 from capacity.display.units import show
 from capacity.models import Installation
 from capacity.times import day_at, days_between, midnight, midnight_s
+from planning.cost.calc.money import MONTH_HOURS
+from planning.cost.spend import spend
 from planning.forecast.calc.sizing import whole
 from planning.forecast.plan import pool_mix
 from planning.performance.rates import replica_rate
@@ -174,6 +177,26 @@ def _peak_use(pool: Pool, first: date, end: date) -> Measured:
     return Measured(max(daily.values(), default=None), {**daily})
 
 
+def per_month(amount: Decimal, days: int) -> float:
+    return float(amount) / (days * 24) * float(MONTH_HOURS)
+
+
+def _unit_cost(workload: Workload, first: date, end: date) -> Measured:
+    cost = next((each.per_service_unit for each in spend(first, end).classes if each.name == workload.name), None)
+    return _level(None if cost is None else float(cost * 1000), [workload], first, end)
+
+
+def _pool_spend(pool: Pool, first: date, end: date) -> Measured:
+    total = next((each.total for each in spend(first, end).pools if each.name == pool.name), None)
+    return _level(None if total is None else per_month(total, (end - first).days), pool.workloads.all(), first, end)
+
+
+def _level(value: float | None, workloads: Iterable[Workload], first: date, end: date) -> Measured:
+    """A figure that is known only for the whole range, drawn level over the days that had traffic."""
+    days = sorted({day for workload in workloads for day in _days(workload, first, end)})
+    return Measured(value, dict.fromkeys(days, value)) if days and value is not None else Measured()
+
+
 def _length(tokens: str) -> Callable[[Workload, date, date], Measured]:
     return partial(_counted, lambda tally: tally.mean_length(tokens))
 
@@ -190,6 +213,10 @@ METRICS: dict[str, Metric] = {
     "request_rate": Metric("Mean demand", "rate", "class", partial(_counted, _request_rate)),
     "input_tokens_mean": Metric("Mean input tokens", "count", "class", _length("input_tokens")),
     "output_tokens_mean": Metric("Mean output tokens", "count", "class", _length("output_tokens")),
+    "cost_per_thousand_units": Metric(
+        "Cost of 1,000 service units", "money", "class", _unit_cost, with_load=-1, follows_setup=True
+    ),
+    "spend_per_month": Metric("Spend a month", "money", "pool", _pool_spend, follows_setup=True),
     "peak_use": Metric("Peak over firm rate", "share", "pool", _peak_use, follows_setup=True),
     "replicas_needed": Metric("Replicas needed", "count", "pool", _replicas_needed, follows_setup=True),
     "unhealthy_devices": Metric("Unhealthy devices", "count", "pool", partial(_fleet, _unhealthy), with_load=0),

@@ -45,11 +45,12 @@ def proposal_facts(proposal: ReviewProposal, currency: str) -> list[Figure]:
         text = "unknown" if margin is None else signed_share(margin)
         facts.append(Figure("Risk margin", text, tone="bad" if margin is not None and margin < 0 else ""))
     if chance is not None:
-        facts.append(Figure("Chance of running short", share(round(chance, 2))))
+        facts.append(Figure("Chance of running short", "under 1%" if chance < 0.01 else share(round(chance, 2))))
     if proposal.order_by:
         facts.append(Figure("Order by", day(proposal.order_by)))
     if proposal.replicas:
         facts.append(Figure("Lead time", plural(proposal.lead_days, "day")))
+    if proposal.replicas or proposal.monthly_cost:
         facts.append(Figure("Cost a month", show(proposal.monthly_cost, "money", currency)))
     return facts
 

@@ -9,6 +9,7 @@ from typing import Any
 from capacity.display.blocks import Cell, Section, Tone, table
 from capacity.display.units import day, plural, share, show
 from capacity.results import plain
+from planning.review.evidence.finance import per_thousand_units
 from planning.review.evidence.gathering import Evidence
 from planning.review.evidence.service import in_requests, in_target_share
 from planning.review.evidence.wording import some, total
@@ -33,6 +34,8 @@ def facts_of(evidence: Evidence) -> Facts:
         "currency": evidence.plan.currency,
         "requests_per_day": total((each.arrived or 0) / (each.coverage * evidence.days) for each in observed),
         "in_target_share": in_target_share(classes),
+        "spend": None if evidence.spend.total is None else float(evidence.spend.total),
+        "per_thousand_units": per_thousand_units(evidence.spend, {each.name for each in classes}),
         "replicas": total(pool.replicas for pool in pools),
         "meets_targets": {each.name: each.meets_targets for each in evidence.summary.classes},
         "pools": {

@@ -28,7 +28,16 @@ def fleet_answer(evidence: Evidence) -> tuple[str, Tone]:
     sentences = sentences or ["No drift and no unhealthy device was seen."]
     if unseen := [pool.name for pool in pools if not pool.seen_at]:
         sentences.append(f"Nothing was seen of {some(unseen)}.")
-    return " ".join(sentences), tone
+    if blind := unwatched(evidence):
+        sentences.append(f"There are no GPU metrics for {some(blind)}.")
+    return " ".join(sentences), "" if tone == "good" and (unseen or blind) else tone
+
+
+def unwatched(evidence: Evidence) -> list[str]:
+    """GPU pools whose runtime was seen and whose devices were not, so that a fault would not show."""
+    on_gpus = set(Pool.objects.filter(profile__hardware__kind="gpu").values_list("name", flat=True))
+    seen = {pool.name for pool in evidence.fleet.pools if pool.seen_at and not pool.faults} & on_gpus
+    return [pool.name for pool in evidence.summary.pools if pool.name in seen and pool.gpu_watts_mean is None]
 
 
 def _health(evidence: Evidence) -> Section:

@@ -4,26 +4,24 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
-from functools import partial
 
-from capacity.display.units import long_day, plural, show
+from capacity.display.units import long_day, plural
 from planning.forecast.calc.results import Plan
 from planning.forecast.pool_plan import SOON_DAYS
 from planning.review.calc.records import REMEDIES, ReviewProposal, capacity_title
+from planning.review.evidence.follow_ups import follow_ups
 from planning.review.evidence.gathering import Evidence
-from planning.review.evidence.wording import some
-from planning.review.metrics import METRICS
+from planning.review.evidence.remedies import remedies
 from planning.review.models import ReviewSettings
-from telemetry.calc.service_units import TargetResult
-from telemetry.calc.targets import METRICS as LATENCIES
-from telemetry.calc.targets import parse_targets
-
-STILL_FAULTY = timedelta(days=2)
 
 
 def proposals_of(evidence: Evidence, under_way: Collection[str], deferred: Mapping[str, str]) -> list[ReviewProposal]:
     """Leaves out what an action is already working on. Capacity on order is in the plan, so a new order stands."""
-    found = [*_missed_targets(evidence), *_capacity(evidence), *_quality(evidence), *_upkeep(evidence)]
+    orders = list(_capacity(evidence))
+    growing = {
+        name for pool in evidence.plan.pools for name in pool.classes if any(o.pool == pool.name for o in orders)
+    }
+    found = [*remedies(evidence, growing), *orders, *follow_ups(evidence)]
     proposals = [
         _with_margin(replace(each, deferred_in=deferred.get(each.key, "")), evidence.plan)
         for each in found
@@ -40,79 +38,6 @@ def _with_margin(proposal: ReviewProposal, plan: Plan) -> ReviewProposal:
     return replace(proposal, pool=pool.name, risk_margin=pool.risk_margin, chance_short=pool.chance_short)
 
 
-def _missed_targets(evidence: Evidence) -> Iterator[ReviewProposal]:
-    for summary in evidence.summary.classes:
-        speed = (target for target in summary.targets if target.met is False and target.metric != "quality")
-        if (missed := next(speed, None)) is None:
-            continue
-        metric, goal = _goal_of(missed)
-        value = show(missed.value, "duration" if missed.metric in LATENCIES else "share")
-        measured = "" if missed.value is None else f", at {value}"
-        yield ReviewProposal(
-            key=f"target:{summary.name}",
-            topic="service",
-            remedy="tuning",
-            title=f"Bring {summary.name} back inside its targets",
-            reason=f"It missed {missed.target} over the month{measured}. Try routing, limits and tuning first.",
-            metric=metric,
-            goal=goal,
-            direction=METRICS[metric].direction,
-            class_=summary.name,
-        )
-
-
-def _goal_of(missed: TargetResult) -> tuple[str, float]:
-    """A target as an action's metric and goal."""
-    if missed.metric == "deadline":
-        return "deadline_share", 1
-    targets = parse_targets([missed.target])
-    if targets.max_error_share is not None:
-        return "error_share", targets.max_error_share
-    target = targets.latency[0]
-    metric = f"{target.metric}_{target.statistic}"
-    return (metric, target.limit_s) if metric in METRICS else ("in_target_share", target.quantile or 1)
-
-
-def _quality(evidence: Evidence) -> Iterator[ReviewProposal]:
-    for summary in evidence.summary.classes:
-        if below := [each.reason for each in summary.quality if each.verdict == "below"]:
-            yield ReviewProposal(
-                key=f"quality:{summary.name}",
-                topic="service",
-                remedy="follow-up",
-                title=f"Serve {summary.name} from a release that meets its quality floor",
-                reason=" ".join(below),
-                metric_name="Releases below the floor",
-                goal=0,
-                class_=summary.name,
-            )
-
-
-def _upkeep(evidence: Evidence) -> Iterator[ReviewProposal]:
-    follow_up = partial(ReviewProposal, topic="infrastructure", remedy="follow-up", goal=0)
-    for pool in evidence.fleet.pools:
-        lasting = [each for each in pool.faults if each.last_seen > evidence.fleet.to - STILL_FAULTY]
-        if lasting:
-            yield follow_up(
-                key=f"devices:{pool.name}",
-                title=f"Repair or replace the unhealthy devices of {pool.name}",
-                reason=f"At the month's end: {some([f'{each.device} ({each.fault})' for each in lasting])}.",
-                metric="unhealthy_devices",
-                pool=pool.name,
-            )
-        if pool.drift:
-            yield follow_up(
-                key=f"drift:{pool.name}",
-                title=f"Make {pool.name} and its set-up agree",
-                reason=" ".join(["The plan rests on the set-up.", *pool.drift]),
-                metric="drifted_aspects",
-                pool=pool.name,
-            )
-    for stale in evidence.stale_benchmarks:
-        title = f"Repeat the load test of {stale.profile}"
-        yield follow_up(key=f"test:{stale.profile}", title=title, reason=stale.text, metric_name="Stale load tests")
-
-
 def _capacity(evidence: Evidence) -> Iterator[ReviewProposal]:
     """Every order that cannot wait for the next review."""
     last_day = evidence.as_of + timedelta(days=SOON_DAYS + ReviewSettings.current().day - 1)
@@ -125,6 +50,12 @@ def _capacity(evidence: Evidence) -> Iterator[ReviewProposal]:
         reason = [f"In the high case, demand passes what {pool.name} holds {when}."]
         if machines:
             reason.append(f"This takes {plural(machines, 'machine')}{f' of {pool.offer}' if pool.offer else ''}.")
+        if pool.at_least:
+            reason.append("A replica's rate is only a lower bound, so a load test may show that fewer are needed.")
+        elif pool.basis != "measured":
+            reason.append(f"A replica's rate is {pool.basis}, not measured.")
+        if pool.provisional:
+            reason.append("The forecast is provisional.")
         if pool.days_late:
             reason += [f"The order is {plural(pool.days_late, 'day')} late.", *pool.bridges[:1]]
         yield ReviewProposal(

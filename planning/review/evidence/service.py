@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from itertools import count
 
 from capacity.display.blocks import Block, Cell, Chart, Figure, Section, Series, Table, Tone, table
 from capacity.display.units import plural, share, show
 from capacity.times import days_between
+from planning.diagnosis.present import findings_section
 from planning.review.evidence.gathering import Evidence
 from planning.review.evidence.wording import grouped, some, total
 from planning.review.metrics import in_target_by_day
@@ -22,7 +24,9 @@ STANDINGS: dict[str, Tone] = {"below": "bad", "unevaluated": "warn", "above": "g
 
 
 def service_sections(evidence: Evidence) -> list[Section]:
-    return [_work(evidence), _quality(evidence.summary.classes), _growth(evidence)]
+    # Without its links, which make actions: here the findings are proposals.
+    causes = [replace(findings_section(evidence.findings, "Causes"), links=[])] if evidence.findings else []
+    return [_work(evidence), *causes, _quality(evidence.summary.classes), _growth(evidence)]
 
 
 def service_answer(classes: Sequence[ClassSummary]) -> tuple[str, Tone]:

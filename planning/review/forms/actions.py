@@ -20,7 +20,7 @@ class ActionForm(MetricForm):
     due_on = DayField()
     horizon = forms.ChoiceField(choices=Action.HORIZONS, required=False)
     metric_name = forms.CharField(
-        max_length=100, required=False, label="Name of a metric outside Loadline", help_text="Only if it is one."
+        max_length=100, required=False, label="Name of the metric", help_text="For one outside Loadline."
     )
     direction = forms.ChoiceField(
         choices={"": "As is usual for the metric", **Action.DIRECTIONS}, required=False, label="The result must be"

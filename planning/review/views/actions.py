@@ -11,12 +11,12 @@ from capacity.accounts.access import needs, user_of
 from capacity.accounts.models import Role
 from capacity.display.blocks import Link, Section, table
 from capacity.models import Installation
-from capacity.web.pages import form_page, page, posted, valid
+from capacity.web.pages import page, posted, valid
 from planning.review import actions, present
 from planning.review.forms.actions import ActionFilter, ActionForm, NewActionForm
 from planning.review.metrics import MANUAL
 from planning.review.models import Action, Change
-from planning.review.views.saving import saved
+from planning.review.views.saving import metric_form_page, saved
 from planning.review.web import stamp_of
 
 MOST_CHARTS = 6
@@ -62,7 +62,7 @@ def add(request: HttpRequest) -> HttpResponse:
     if action := saved(form, lambda: actions.create_action(stamp_of(request), **form.values)):
         return redirect(f"{action.review.get_absolute_url()}#agreed" if action.review else action)
     intro = "Once it is marked done, Loadline measures the metric and says whether the goal was met."
-    return form_page(request, "New action", form, intro=intro, submit="Add the action")
+    return metric_form_page(request, "New action", form, intro=intro, submit="Add the action")
 
 
 @needs(Role.EDITOR)
@@ -71,7 +71,7 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
     form = ActionForm(posted(request), initial=ActionForm.initial_of(action))
     if saved(form, lambda: actions.update_action(action, stamp_of(request), form.values, form.seen)):
         return redirect(action)
-    return form_page(request, action.title, form, kicker="Action")
+    return metric_form_page(request, action.title, form, kicker="Action")
 
 
 @require_POST

@@ -66,6 +66,8 @@ def decide(request: HttpRequest, month: str, pk: int) -> HttpResponse:
 def sign_off(request: HttpRequest, month: str, topic: str) -> HttpResponse:
     def act(review: Review) -> None:
         row, stamp, form = topic_or_404(month, topic), stamp_of(request), OwnerForm(request.POST)
+        if request.POST.get("signed") == "yes" and request.POST.get("evidence") != review.drafted_at.isoformat():
+            raise InputError("The evidence was refreshed after you opened this page. Reload it before you sign.")
         if "signed" in request.POST:
             meeting.sign_off(row, stamp, signed=request.POST["signed"] == "yes")
         else:

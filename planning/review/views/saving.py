@@ -1,10 +1,19 @@
+"""What the pages with a form share."""
+
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
+
+from django.http import HttpRequest, HttpResponse
 
 from capacity.errors import InputError
-from planning.review.forms.base import VersionedForm
+from capacity.web.pages import page
+from planning.review.forms.base import MetricForm, VersionedForm
 
 T = TypeVar("T")
+
+
+def metric_form_page(request: HttpRequest, title: str, form: MetricForm, **context: Any) -> HttpResponse:
+    return page(request, title, template="review/metric_form.html", form=form, **context)
 
 
 def saved(form: VersionedForm, save: Callable[[], T]) -> T | None:
