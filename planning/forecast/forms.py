@@ -76,7 +76,7 @@ class ScenarioForm(EntryForm):
 class AssumptionForm(EntryForm):
     """People type percentages. The model and the API hold shares."""
 
-    intro = "State only what history does not show yet. An assumption moves to the history once its day has passed."
+    intro = "State what history does not show yet. Once it has happened, it is not counted a second time."
     field_order = ["workload", "kind", "normal", "high", "starts_on", "ends_on", "owner", "reason"]
 
     normal = forms.FloatField(

@@ -80,15 +80,16 @@ def _length_factor(pool: Pool, mix: Mix, demand: Demand, load: Load) -> Floats |
         f"As lengths change, a request's work ends at {work['normal'][-1]:.2f} times today's, or "
         f"{work['high'][-1]:.2f} in the high case. Peak rates are in requests of today's lengths."
     )
-    position = growth.positions(demand.peak_per_s, demand.span)
-    return np.maximum(work["normal"] + (work["high"] - work["normal"]) * position, 0.05)
+    return np.maximum(work["normal"] + (work["high"] - work["normal"]) * growth.POSITIONS, 0.05)
 
 
 def _work_per_length(pool: Pool, mix: Mix, tokens: str, ratio: float, load: Load) -> float:
     """The rise in a request's work for each rise in one of its lengths, both as shares of today's."""
     stretch = round(max(ratio, 1.25) if ratio > 1 else min(ratio, 0.8), 1) or 0.05
     longer = [(replace(own, **{tokens: (n := getattr(own, tokens)) and n * stretch}), part) for own, part in mix.parts]
-    now, then = load.rate, replica_rate(pool.profile, replace(mix, parts=longer))
+    rates = load.rate, replica_rate(pool.profile, replace(mix, parts=longer))
+    # A measured rate is the same for all lengths near the test's, so both ends come from the model if it has them.
+    now, then = (replace(r, per_s=r.modelled_per_s, basis="modelled") if r.modelled_per_s else r for r in rates)
     name = tokens.replace("_", " ")
     if now.per_s and then.per_s and now.basis == then.basis != "observed":
         return max(0, (now.per_s / then.per_s - 1) / (stretch - 1))

@@ -46,7 +46,7 @@ class Member:
             return None
         share: Floats | float = self.share
         if moves := [change for change in self.outlook.changes if change.kind == growth.MOVE]:
-            share = growth.pool_share(self.share, self.pool.pk, moves, growth.positions(whole.peak_per_s, span), span)
+            share = growth.pool_share(self.share, self.pool.pk, moves, span)
         elif share == 1:
             return whole
         return replace(whole, peak_per_s=whole.peak_per_s * share, mean_per_s=whole.mean_per_s * share)

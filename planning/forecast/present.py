@@ -111,7 +111,8 @@ def pool_chart(pool: PoolPlan) -> Chart:
         rules += [Rule("limit", y=pool.limit_rate, tone="bad")] if pool.limit_rate else []
         rules += [Rule("firm rate", y=pool.firm_rate, tone="warn")] if pool.firm_rate and pool.reserve else []
     rules += [Rule("order by", x=pool.order_by.isoformat())] if pool.order_by else []
-    return Chart(f"{pool.name}: weekly peak demand", series, y_label="requests a second", rules=rules)
+    note = "Dates follow the highest peak so far, which passes a line earlier than any one week's high case does."
+    return Chart(f"{pool.name}: weekly peak demand", series, y_label="requests a second", rules=rules, note=note)
 
 
 def pool_section(pool: PoolPlan, as_of: date, title: str = "", currency: str = "") -> Section:
@@ -153,8 +154,8 @@ def _pool_figures(pool: PoolPlan) -> list[Figure]:
     if pool.replica_rate_range:
         basis += ", {} to {}".format(*(show(rate, "rate") for rate in pool.replica_rate_range))
     if pool.order_by and pool.order_by_range and pool.order_by_range[0] != pool.order_by_range[1]:
-        earliest, latest = (show(day, "date") if day else "beyond the plan" for day in pool.order_by_range)
-        lead += f"; {earliest} to {latest} over the replica rate's range"
+        earliest, latest = (show(day, "date") if day else "after the plan" for day in pool.order_by_range)
+        lead += f". Range: {earliest} to {latest}"
     figures = [
         Figure("Replicas", count(pool.replicas), f"{count(pool.reserve)} in reserve"),
         Figure("One replica holds", f"{'≥ ' * pool.at_least}{show(pool.replica_rate, 'rate')}", basis),

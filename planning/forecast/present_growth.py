@@ -41,7 +41,9 @@ def comparison_section(comparison: ScenarioComparison, urls: Mapping[str, str]) 
     if record.cost_high is not None:
         firsts = [f"{month}-01" for month in comparison.months]
         series = [
-            Series(_name(each), firsts, [None if c is None else float(c) for c in each.monthly_cost_high], "step")
+            Series(
+                _name(each), firsts, [None if c is None else float(c) for c in each.monthly_cost_high], "line_points"
+            )
             for each in outcomes
         ]
         blocks.append(Chart("Monthly cost in the high case", series, y_label=currency))

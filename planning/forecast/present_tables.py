@@ -68,6 +68,8 @@ def batch(pool: PoolPlan) -> Table:
 
 
 def failure(pool: PoolPlan) -> Table:
+    first = FAILURE_MODES[pool.limited_by] if pool.limited_by else "no test has shown it"
+    planned = " The rates are today's, and the dates count planned supply." if pool.supply else ""
     return table(
         "Failure case",
         ["Fleet", ("Targets fail above", "rate"), ("Reached, normal case", "date"), ("Reached, high case", "date")],
@@ -75,9 +77,7 @@ def failure(pool: PoolPlan) -> Table:
             ["With the reserve gone", pool.firm_rate, pool.normal.passes_firm_on, pool.high.passes_firm_on],
             ["Whole", pool.limit_rate, pool.normal.fails_on, pool.high.fails_on],
         ],
-        note=f"What goes first: {FAILURE_MODES[pool.limited_by]}."
-        if pool.limited_by
-        else "No test has shown which target goes first.",
+        note=f"What goes first: {first}.{planned}",
     )
 
 

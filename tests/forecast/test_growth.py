@@ -21,8 +21,19 @@ def monthly(*changes, peaks=()):
 
 def test_each_case_gets_its_own_size_on_noisy_history():
     before, after = monthly(peaks=NOISY), monthly(Change("users", APRIL, None, 0.5, 1.0), peaks=NOISY)
-    assert after["normal"] / before["normal"] == pytest.approx([1] * 3 + [1.5] * 9)
-    assert after["high"] / before["high"] == pytest.approx([1] * 3 + [2] * 9)
+    assert after["normal"] / before["normal"] == pytest.approx([1] * 3 + [1.5] * 9, rel=0.04)
+    assert after["high"] / before["high"] == pytest.approx([1] * 3 + [2] * 9, rel=0.08)
+
+
+def test_an_assumptions_uncertainty_is_not_drawn_again_each_month():
+    flat = (100 * np.random.default_rng(1).lognormal(0, 0.03, 300)).tolist()
+
+    def years_peak(*changes):
+        return cases(project(ForecastInputs(flat, date(2025, 12, 31), 0, 2, [*changes]), YEAR).max(axis=1))
+
+    before, after = years_peak(), years_peak(Change("users", APRIL, None, 0.2, 0.6))
+    assert after["normal"] == pytest.approx(1.2 * before["normal"], rel=0.05)
+    assert 1.6 * before["normal"] < after["high"] <= 1.6 * before["high"]
 
 
 def test_users_can_arrive_over_a_stretch_of_days():
@@ -38,7 +49,7 @@ def test_stated_growth_compounds_by_the_month():
 def test_stated_growth_replaces_the_trend_and_its_spread():
     trend, flat = monthly(peaks=NOISY), monthly(Change("growth", YEAR.start, None, 0, 0), peaks=NOISY)
     assert trend["normal"][-1] > 1.5 * trend["normal"][0]
-    assert (flat["normal"][-1], flat["high"][-1]) == pytest.approx((flat["normal"][0], flat["high"][0]), rel=0.03)
+    assert (flat["normal"][-1], flat["high"][-1]) == pytest.approx((flat["normal"][0], flat["high"][0]), rel=0.05)
 
 
 def test_the_later_of_two_growth_rates_rules():

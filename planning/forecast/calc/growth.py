@@ -1,7 +1,7 @@
 """What a planner's dated assumptions do to a class's paths.
 
-An assumption has a size in the normal and in the high case. Each path gets a size by its rank in the month, so
-the median month gets the normal size and the high month the high one.
+An assumption has a size in the normal and in the high case. Each path keeps one size, by its rank: the median
+path gets the normal size, and a path that runs as high as the high case gets the high one.
 """
 
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from statistics import NormalDist
 import numpy as np
 
 from planning.forecast.calc.calendar import Span
-from planning.forecast.calc.paths import CASES, MONTH_DAYS, PATHS, period_peaks
+from planning.forecast.calc.paths import CASES, MONTH_DAYS, PATHS, cases, path_ranks
 from telemetry.calc.histogram import Floats
 
 USERS, GROWTH, LAUNCH, EVENT = "users", "growth", "launch", "event"
@@ -23,12 +23,12 @@ def _positions() -> Floats:
     """By rank: 0 for the normal case and 1 for the high case."""
     scores = np.array([NormalDist().inv_cdf((rank + 0.5) / PATHS) for rank in range(PATHS)])
     normal, high = (scores[round(CASES[case] * (PATHS - 1))] for case in ("normal", "high"))
-    positions: Floats = np.clip((scores - normal) / (high - normal), -1, 1.5)
+    positions: Floats = np.clip((scores - normal) / (high - normal), -1, 1.2)
     return positions
 
 
-POSITIONS = _positions()
-CASE_POSITIONS = {case: float(POSITIONS[round(quantile * (PATHS - 1))]) for case, quantile in CASES.items()}
+POSITIONS = _positions()[path_ranks(), None]  # (paths, 1)
+CASE_POSITIONS = {case: position.item() for case, position in cases(POSITIONS).items()}
 
 
 @dataclass(frozen=True)
@@ -70,13 +70,6 @@ class Change:
         return (day - date(year, month, day_of_month)).days
 
 
-def positions(paths: Floats, span: Span) -> Floats:
-    """(paths, days): where each path's peak stands among the others, in that day's month."""
-    ranks = period_peaks(paths, span.month_firsts).argsort(axis=0, kind="stable").argsort(axis=0)
-    by_day: Floats = POSITIONS[ranks].T[span.month_of_day].T
-    return by_day
-
-
 def stated_growth(changes: Sequence[Change], span: Span) -> list[tuple[Change, np.ndarray]]:
     """Each growth rate with the days on which it rules. Where two overlap, the later start does."""
     taken, ruling = np.zeros(span.days, bool), []
@@ -92,19 +85,16 @@ def changed(paths: Floats, changes: Sequence[Change], span: Span, known_on: date
 
     `per_request` is what one request a day adds to a path.
     """
-    if not any(change.kind in (USERS, GROWTH, LAUNCH, EVENT, RETIRE) for change in changes):
-        return paths
-    position = positions(paths, span)
     for change, days in stated_growth(changes, span):
-        paths = paths * (1 + change.size(position)) ** (np.cumsum(days) / MONTH_DAYS)
+        paths = paths * (1 + change.size(POSITIONS)) ** (np.cumsum(days) / MONTH_DAYS)
     for change in (c for c in changes if c.kind == USERS):
-        paths = paths * remaining_factor(change, change.size(position), span, known_on)
+        paths = paths * remaining_factor(change, change.size(POSITIONS), span, known_on)
     for change in (c for c in changes if c.kind == LAUNCH):
-        paths = paths + change.size(position) * per_request * (change.progress(span) - change.progress_on(known_on))
+        paths = paths + change.size(POSITIONS) * per_request * (change.progress(span) - change.progress_on(known_on))
     for change in (c for c in changes if c.kind == EVENT):
-        paths = paths * (1 + change.size(position) * _not_yet_begun(change, span, known_on))
+        paths = paths * (1 + change.size(POSITIONS) * _not_yet_begun(change, span, known_on))
     for change in (c for c in changes if c.kind == RETIRE):
-        paths = paths * remaining_factor(change, -change.size(position), span, known_on)
+        paths = paths * remaining_factor(change, -change.size(POSITIONS), span, known_on)
     return paths
 
 
@@ -114,11 +104,11 @@ def remaining_factor(change: Change, size: Floats, span: Span, known_on: date | 
     return factor
 
 
-def pool_share(share: float, pool: int, moves: Sequence[Change], position: Floats | float, span: Span) -> Floats:
+def pool_share(share: float, pool: int, moves: Sequence[Change], span: Span) -> Floats:
     """The share of a class's demand that goes to `pool`, which gets `share` of it before any move."""
     shares = np.full(span.days, share)
     for move in sorted(moves, key=lambda change: change.starts_on):
-        moved = move.size(position) * move.progress(span)
+        moved = move.size(POSITIONS) * move.progress(span)
         shares = shares * (1 - moved) + moved * (move.to_pool == pool)
     return shares
 

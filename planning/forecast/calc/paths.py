@@ -119,6 +119,14 @@ def draw(model: Fit, days: int, trending: np.ndarray | None = None) -> Floats:
     return paths
 
 
+def path_ranks() -> np.ndarray:
+    """How high each path tends to run, whatever the series: by its level, its growth and half a year of its walk."""
+    draws = _draws(26)
+    tendency = draws.level + 2 * draws.growth + 2 * draws.steps.sum(axis=0) / np.sqrt(26)
+    ranks: np.ndarray = tendency.argsort().argsort()
+    return ranks
+
+
 def cases(values: Floats) -> dict[str, Floats]:
     """Each case's percentile across paths."""
     ordered = np.sort(values, axis=0)
