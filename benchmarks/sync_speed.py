@@ -11,7 +11,7 @@ import argparse
 import os
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +26,7 @@ START_S, STEP_S, BLOCK_S = 1772323200, 15, 7200
 KINDS = 10  # of traffic, which the pods share so that the history is quick to write
 FINISHES = 'vllm:request_success_total{finished_reason="stop",'
 SCRAPES_A_WINDOW, DENSE = 20, (FINISHES, "vllm:generation_tokens_total", "process")
-HISTOGRAMS = {  # bounds and median
+HISTOGRAMS: dict[str, tuple[Sequence[float], float]] = {  # bounds and median
     "time_to_first_token_seconds": (TTFT_BOUNDS, 0.2),
     "inter_token_latency_seconds": (TOKEN_BOUNDS, 0.03),
     "request_time_per_output_token_seconds": (TOKEN_BOUNDS, 0.03),
@@ -41,7 +41,7 @@ def traffic(kind: int, scrapes: int) -> tuple[dict[str, np.ndarray], int]:
     """Each series' values, by the start of its line, and the requests that finish after the first scrape."""
     rng = np.random.default_rng(kind)
     finished = rng.poisson(60, scrapes)
-    rises = {FINISHES: finished, "vllm:num_preemptions_total{": finished // 70}
+    rises: dict[str, np.ndarray] = {FINISHES: finished, "vllm:num_preemptions_total{": finished // 70}
     rises |= {f'vllm:request_success_total{{finished_reason="{r}",': finished * 0 for r in ("length", "abort", "error")}
     per_request = {"prompt_tokens": 900, "generation_tokens": 200, "prefix_cache_queries": 900, "prefix_cache_hits": 90}
     rises |= {f"vllm:{name}_total{{": finished * each for name, each in per_request.items()}

@@ -38,9 +38,7 @@ class ProposalForm(forms.Form):
 
     include = forms.BooleanField(label="Add this class", required=False)
     name = forms.CharField(label="Class", max_length=100)
-    pool = forms.CharField(
-        max_length=100, required=False, help_text="A new name, or a pool that exists. Empty for none."
-    )
+    pool = forms.CharField(max_length=100, required=False, help_text="New or existing. Empty for none.")
     replicas = forms.IntegerField(min_value=0, max_value=10**6)
     hardware = forms.CharField(label="Kind of machine", max_length=100)
     devices_per_machine = forms.IntegerField(min_value=1, max_value=4096)

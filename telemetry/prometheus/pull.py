@@ -11,8 +11,8 @@ from telemetry.calc.windows import WINDOW_S
 from telemetry.fleet.models import Source
 from telemetry.prometheus.calc.copies import targets_of
 from telemetry.prometheus.calc.edges import Process, process_of
-from telemetry.prometheus.calc.hardware import Measured
 from telemetry.prometheus.calc.hardware_names import EXPORTERS, Probe
+from telemetry.prometheus.calc.inventory import Measured
 from telemetry.prometheus.calc.life import History, life_of
 from telemetry.prometheus.calc.names import Runtime, any_of, first_label, selector
 from telemetry.prometheus.calc.own_metrics import own_runtime

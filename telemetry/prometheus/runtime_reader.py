@@ -44,10 +44,8 @@ class RuntimeReader:
         for gap in self.known_gaps:
             self._read_ends(gap)
         self._look_back()
-        streams = [stream for stream in self.streams if stream.witnesses]
-        for stream in streams:
-            stream.warnings = list(self._native_histograms(stream))
-        return streams
+        self._note_native_histograms()
+        return [stream for stream in self.streams if stream.witnesses]
 
     def reread(self, stream: Stream, start_s: int, end_s: int) -> list[Samples]:
         """All of a process's counters, scrape by scrape."""
@@ -179,11 +177,14 @@ class RuntimeReader:
                 return float(max(times_s))
         return None
 
-    def _native_histograms(self, stream: Stream) -> Iterator[str]:
-        read = {each.name for each in stream.edges}
+    def _note_native_histograms(self) -> None:
+        """Those are stored under the bare name, where a classic histogram has only its _bucket, _sum and _count."""
         for metric in (metric for quantity in HISTOGRAMS for metric in self.runtime.metrics.get(quantity, [])):
-            if f"{metric.name}_bucket" not in read and (whole := self.names.intersection(self.runtime.spelled(metric))):
-                yield (
-                    f"{min(whole)} is stored as a native histogram or a summary, which is not read. Set "
-                    "always_scrape_classic_histograms in its scrape job."
-                )
+            for spelling in self.names.intersection(self.runtime.spelled(metric)):
+                found = self.client.series(selector([spelling], {}), self.chunk.start_s, self.chunk.end_s)
+                for stream in {self.streams.of(labels) for labels in found}:
+                    if all(each.name != f"{metric.name}_bucket" for each in stream.edges):
+                        stream.warnings.append(
+                            f"{spelling} is stored as a native histogram or a summary, which is not read. Set "
+                            "always_scrape_classic_histograms in its scrape job."
+                        )

@@ -19,6 +19,16 @@ def on_the_edges(history):
     return ALL
 
 
+def scraped_every_five_minutes(history):
+    history.pod("scraped_every_five_minutes", times=scrapes(offset_s=0)[::5]).vllm()
+    return ALL
+
+
+def scraped_every_ten_minutes(history):
+    history.pod("scraped_every_ten_minutes", times=scrapes(offset_s=0)[::10]).vllm()
+    return ALL
+
+
 def identical_pods(history):
     for name in "abc":
         history.pod("identical_pods", name, started=LONG_AGO).vllm()
@@ -184,7 +194,7 @@ def two_runtimes_names(history):
 CASES = [
     *(steady, on_the_edges, identical_pods, restart, restart_without_start_time, crash_loop_that_overtakes),
     *(even_crash_loop, rolling_replacement, short_lived_pods, short_gap, hour_gap, gap_over_the_whole_middle),
-    started_just_before_a_piece,
+    *(started_just_before_a_piece, scraped_every_five_minutes, scraped_every_ten_minutes),
     *(restart_in_a_gap, newly_scraped_old_process, label_added, instance_renamed, young_pod_relabelled),
     *(model_relabelled, prefix_changed, prometheus_upgraded, bounds_changed, bounds_changed_while_running),
     *(two_jobs, ha_pair, one_pod_at_two_addresses, prefill_and_decode, gateway_and_engine, two_runtimes_names),
@@ -221,4 +231,13 @@ def add_others(history):
     for zone, engines in {"east": 3, "west": 1}.items():
         for number in range(engines):
             history.pod("zones", f"{zone}{number}", zone=zone).vllm()
+    for name, rack in {"a": "r1", "b": "r1", "c": "r2"}.items():
+        history.pod("racks", name, pod=f"racked-{name}").vllm()
+        history.pod("racks_dcgm", name, rack=rack).gauge("DCGM_FI_DEV_POWER_USAGE", 300, exported_pod=f"racked-{name}")
+    for rank in "01":
+        history.pod("two_machines", rank).gauge("sglang:num_running_reqs", 10, model_name="big", tp_rank=rank)
+
+    pod = history.pod("let_in_late", started=LONG_AGO).counter("vllm:generation_tokens_total", 2000)
+    pod.gauge("vllm:prompt_tokens_total", np.where(pod.times > T0 + 3600, pod.units * 1000, np.nan))
+    pod.gauge("vllm:e2e_request_latency_seconds", 1, quantile="0.5")
     history.pod("quotes").vllm(model_name='a"} or {b=~"\\.* ü')

@@ -4,6 +4,7 @@ import pytest
 
 from telemetry.fleet.models import Pool, Workload
 from telemetry.models import RawWindow
+from telemetry.prometheus.models import Gap, SyncState
 from telemetry.prometheus.served import observed_shares, repeated_shares
 from telemetry.traffic import read
 from tests.prometheus.awkward_histories import ALL, BY_CASE_LABEL, CASES
@@ -11,15 +12,27 @@ from tests.prometheus.history import T0, set_up, summaries, sync
 
 pytestmark = pytest.mark.django_db
 NAMES = [case.__name__ for case in CASES]
-OTHERS = ["late_errors", "fewer_errors", "hung_up", "kv_renamed", "workers", "one_counter_alternates", "backlog"]
+OTHERS = [
+    "two_machines",
+    "let_in_late",
+    "late_errors",
+    "fewer_errors",
+    "hung_up",
+    "kv_renamed",
+    "workers",
+    "one_counter_alternates",
+    "backlog",
+]
 CLASSES = {name: {"case" if name in BY_CASE_LABEL else "job": name} for name in NAMES + OTHERS} | {
     "quotes": {"model_name": 'a"} or {b=~"\\.* ü'},
     "after_relabel": {"job": "label_added", "team": "x"},
     "zones": {"match": {"job": "zones"}, "pool": ["east", "west"]},
+    "racks": {"match": {"job": "racks"}, "pool": ["r1", "r2"]},
     "broad": {"match": {"job": "zones"}, "pool": "shared"},
     "narrow": {"match": {"job": "zones", "zone": "west"}, "pool": "shared"},
 }
 POOLS = {"east": {"match": {"zone": "east"}}, "west": {"match": {"zone": "west"}}, "shared": {}}
+POOLS |= {rack: {"match": {"rack": rack}} for rack in ("r1", "r2")}
 
 
 def stored():
@@ -56,10 +69,10 @@ def test_requests_tokens_and_histograms_are_exact(prometheus, classes, name):
 
 def test_a_sync_in_pieces_and_in_any_order_gives_the_same_windows(synced):
     whole = stored()
-    RawWindow.objects.all().delete()
-    Workload.objects.get(name="steady").source.get().sync_state.delete()
-    Workload.objects.get(name="steady").source.get().gap_set.all().delete()
-    for first, last in [(65, 90), (90, 120), (120, 180), (0, 65)]:
+    Pool.objects.update(archived=True)
+    for model in (RawWindow, SyncState, Gap):
+        model.objects.all().delete()
+    for first, last in [(65, 90), (90, 180), (0, 65)]:
         sync(first, last)
     assert stored() == whole
 
@@ -141,6 +154,25 @@ def test_a_class_is_split_between_its_pools_as_observed(pools):
     shares = observed_shares(T0, T0 + 3600)[Workload.named("zones").pk]
     assert shares == {Pool.named("east").pk: 0.75, Pool.named("west").pk: 0.25}
     assert (pools["east"]["replicas_mean"], pools["west"]["replicas_mean"]) == (3, 1)
+
+
+def test_pools_are_told_apart_by_their_hardwares_labels_too(pools):
+    assert [(pools[name]["replicas_mean"], pools[name]["gpu_watts_mean"]) for name in ("r1", "r2")] == [
+        (2, 600),
+        (1, 300),
+    ]
+
+
+def test_a_replica_on_two_machines_is_one(pools):
+    assert (pools["two_machines"]["replicas_mean"], pools["two_machines"]["running_mean"]) == (1, 10)
+
+
+def test_a_metric_that_is_let_in_late_does_not_bring_its_past(classes):
+    assert classes["let_in_late"]["input_tokens"] == 115_000  # from the end of its first window
+
+
+def test_a_histogram_without_buckets_is_said_to_be_unread(classes):
+    assert "native histogram or a summary" in " ".join(classes["let_in_late"]["warnings"])
 
 
 def test_two_classes_on_the_same_series_count_once_in_their_pool(synced, pools):

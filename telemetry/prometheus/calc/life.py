@@ -42,9 +42,10 @@ class Life:
     is_new: bool  # its first values are work that nothing else has counted
 
     def unseen_since_s(self, time_s: int) -> float:
-        """The scrape before `time_s`, if the rise since then is spread over windows; otherwise infinity."""
+        """The scrape before `time_s`, if that time is in a gap whose work is spread; otherwise infinity."""
         after = int(np.searchsorted(self.scrapes_s, time_s, side="right"))
-        return float(self.scrapes_s[after - 1]) if after < len(self.scrapes_s) and self.is_spread[after] else np.inf
+        is_in_gap = after < len(self.scrapes_s) and self.after_gap[after] and not self.restarted[after]
+        return float(self.scrapes_s[after - 1]) if is_in_gap else np.inf
 
     @property
     def is_spread(self) -> Flags:
@@ -53,7 +54,7 @@ class Life:
 
     def to_reread(self, chunk: Chunk) -> Iterator[tuple[Stream, spans.Spans]]:
         """The windows in which a last value is not enough. After a restart it can be a dead series' value."""
-        events = self.after_gap | self.restarted | self.unsteady
+        events = self.after_gap | self.restarted | self.unsteady | (self.is_spread & (self.scrapes_s > chunk.end_s))
         events[0] = True
         before_s = np.concatenate([self.scrapes_s[:1], self.scrapes_s[:-1]])
         events &= ((self.scrapes_s > chunk.start_s) | self.restarted) & (before_s <= chunk.end_s) & ~self.refused

@@ -11,6 +11,7 @@ from telemetry.calc.windows import Window
 from telemetry.prometheus.calc import hardware
 from telemetry.prometheus.calc.counting import count, requests_of
 from telemetry.prometheus.calc.edges import Process
+from telemetry.prometheus.calc.inventory import Device, Inventory, Measured, hosts_of
 from telemetry.prometheus.calc.parts import Part, Selection, parts_of
 from telemetry.prometheus.calc.samples import Chunk, Flags
 from telemetry.prometheus.calc.state import Seen, load_of, running_of, states_of
@@ -50,11 +51,11 @@ class Outcome:
 
 
 class Fleet:
-    def __init__(self, chunk: Chunk, processes: Sequence[Process], measured: Sequence[hardware.Measured]) -> None:
+    def __init__(self, chunk: Chunk, processes: Sequence[Process], measured: Sequence[Measured]) -> None:
         self.chunk, self.processes = chunk, processes
-        self.inventory = hardware.Inventory(measured, len(chunk))
+        self.inventory = Inventory(measured, len(chunk))
         engines = [process for process in processes if not process.runtime.is_gateway and process.active.any()]
-        self.hosts = {Part(process, []).replica: hardware.hosts_of(process.labels) for process in engines}
+        self.hosts = {Part(process, []).replica: hosts_of(process.labels) for process in engines}
 
     def of_class(self, spec: ClassSpec, pools: Sequence[PoolSpec]) -> Outcome:
         """A class with one pool has that pool's hardware."""
@@ -88,9 +89,7 @@ class Fleet:
                 outcome.warn(text, self._active(parts_of(self.processes, [spec.selection])))
         return outcome
 
-    def devices(
-        self, parts: Sequence[Part], stated: Sequence[Selection], implied: Sequence[Selection]
-    ) -> list[hardware.Device]:
+    def devices(self, parts: Sequence[Part], stated: Sequence[Selection], implied: Sequence[Selection]) -> list[Device]:
         own = {part.replica for part in parts}
         shared_hosts = {host for replica, hosts in self.hosts.items() if replica not in own for host in hosts}
         return self.inventory.devices(stated, implied, parts, shared_hosts)

@@ -148,9 +148,9 @@ class Part:
         return bool(is_per_request == (quantity == "tpot"))
 
     def _chosen(self, series: list[Series], metric: Metric | None, is_shared: bool = False) -> list[Series]:
-        return [s for s in series if self._selects(s.labels, is_shared) and (not metric or metric.accepts(s.labels))]
+        return [s for s in series if self.selects(s.labels, is_shared) and (not metric or metric.accepts(s.labels))]
 
-    def _selects(self, labels: Labels, is_shared: bool = False) -> bool:
+    def selects(self, labels: Labels, is_shared: bool = False) -> bool:
         """A series without a model is of its process's only one. A shared gauge needs only to contradict nothing."""
         model_label = self.process.runtime.model_label
 
@@ -170,7 +170,7 @@ def parts_of(processes: Iterable[Process], selections: Sequence[Selection]) -> l
     for process in processes:
         if process.active.any() and (matches := _still_asked(process, selections)):
             part = Part(process, matches)
-            if any(map(part._selects, part.series_labels)) and not part.is_follower:
+            if any(map(part.selects, part.series_labels)) and not part.is_follower:
                 parts.append(part)
     return _without_doubles(parts)
 

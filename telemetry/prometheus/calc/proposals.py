@@ -12,6 +12,7 @@ from telemetry.calc.windows import WINDOW_S
 from telemetry.prometheus.calc import hardware
 from telemetry.prometheus.calc.counting import requests_of
 from telemetry.prometheus.calc.drift import CHIP
+from telemetry.prometheus.calc.inventory import hosts_of
 from telemetry.prometheus.calc.names import SERVED_MODEL, first_label
 from telemetry.prometheus.calc.outcome import Fleet
 from telemetry.prometheus.calc.parts import Part, Selection, parts_of
@@ -125,7 +126,7 @@ def _pool(fleet: Fleet, selection: Selection, engines: list[Part]) -> ProposedPo
     if not gpus:
         return ProposedPool(replicas, runtimes[-1] if runtimes else "", "machine", "", 1, 1, None)
     listings = [each for each in fleet.inventory.listings if each.exporter is gpus[0].exporter]
-    on_machine = fleet.inventory.gathered([each for each in listings if each.hosts & hardware.hosts_of(gpus[0].labels)])
+    on_machine = fleet.inventory.gathered([each for each in listings if each.hosts & hosts_of(gpus[0].labels)])
     per_machine, device = max(1, len(on_machine)), first_label(gpus[0].labels, hardware.GPU_MODEL)
     memory_bytes = _last(hardware.memory_of(gpus[0]))
     return ProposedPool(

@@ -13,6 +13,7 @@ from telemetry.prometheus.calc.copies import Target
 from telemetry.prometheus.calc.counting import count
 from telemetry.prometheus.calc.edges import Process, process_of
 from telemetry.prometheus.calc.hardware_names import EXPORTERS
+from telemetry.prometheus.calc.inventory import Inventory, Measured
 from telemetry.prometheus.calc.life import History, life_of
 from telemetry.prometheus.calc.names import Runtime
 from telemetry.prometheus.calc.parts import Part, Selection, parts_of
@@ -91,15 +92,13 @@ def hardware_in(samples: Sequence[Sample]) -> Iterator[ScrapedHardware]:
     for exporter in EXPORTERS.values():
         probes = list(exporter.probes({labels["__name__"] for labels, _ in samples}))
         measured = [
-            hardware.Measured(
-                0, exporter, measure, way, labels, np.array([value * probe.scale if is_level else np.nan])
-            )
+            Measured(0, exporter, measure, way, labels, np.array([value * probe.scale if is_level else np.nan]))
             for measure, way, probe, name in probes
             for is_level in [probe.how not in ("rate", "series")]
             for labels, value in samples
             if labels["__name__"] == name and probe.accepts(labels)
         ]
-        inventory = hardware.Inventory(measured, 1)
+        inventory = Inventory(measured, 1)
         if devices := inventory.gathered(inventory.listings):
             seen, state = hardware.found_on(devices), _known(hardware.signals_of(devices, 1))
             models, unhealthy = _texts(seen, "device"), _texts(seen, "unhealthy")
