@@ -82,14 +82,16 @@ def _budget(as_of: date, year: int) -> Budget:
         warnings.append(f"Spend is unknown for {listed(unknown)}, so the totals are too low.")
     warnings += [text for bill in approved.values() for text in bill.warnings] + ledger.warnings
     return Budget(
-        as_of,
-        year,
-        Installation.current().currency,
-        months,
-        total(each.budget or ZERO for each in budgeted) if budgeted else None,
-        *(year_total(budgeted or months, case) for case in ("actual", *CASES)),
-        overrun(months),
-        list(dict.fromkeys(warnings)),
+        as_of=as_of,
+        year=year,
+        currency=Installation.current().currency,
+        months=months,
+        budget=total(each.budget or ZERO for each in budgeted) if budgeted else None,
+        actual=year_total(budgeted or months, "actual"),
+        normal=year_total(budgeted or months, "normal"),
+        high=year_total(budgeted or months, "high"),
+        overrun=overrun(months),
+        warnings=list(dict.fromkeys(warnings)),
     )
 
 

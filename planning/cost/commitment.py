@@ -109,7 +109,9 @@ def _commitment(
     offers = [offer for offer in offers if offer.region in ("", region) or offer in in_use]
     everywhere = [pool for (other, _), own in groups.items() if other == device for pool in own]
     held = [each for offer in offers if (each := _held(offer, region, pools, everywhere, day))]
-    sized = [each for pool in pools if (each := need.of(pool))]
+    sized = list(filter(None, map(need.of, pools)))
+    if endless := [o.name for o in offers if o.term_months and not o.ends_on and any(h.offer == o.name for h in held)]:
+        need.warnings.append(f"State when the commitment ends (ends_on) for {listed(endless)}. It is taken never to.")
     overflow, takers = _overflow(offers, sized, market)
     terms = [offer for offer in offers if _term_months(offer, day)]
     names = [pool.name for pool in pools]
@@ -142,8 +144,8 @@ def _held(
         return None
     used = machines_paid({pool: pool.most_replicas for pool in everywhere if pool.offer == offer}, day)
     stated = 0 if offer.card_only else offer.machines or 0
-    if sum(used.values()):
-        machines = (stated or sum(used.values())) * sum(used.get(pool, 0) for pool in pools) / sum(used.values())
+    if in_pools := sum(used.values()):
+        machines = (stated or in_pools) * sum(used.get(pool, 0) for pool in pools) / in_pools
     else:
         machines = stated if offer.region == region or everywhere[0] in pools else 0
     devices = int(machines * _devices_in(offer) + 1e-6)

@@ -154,10 +154,18 @@ def _breakevens(
     found = []
     for below, above in permutations(options, 2):
         if below.curve and above.curve and (rate := breakeven(below.curve, above.curve)):
-            sessions = (rate * request_s, rate * request_s * need.peak_to_mean) if request_s else (None, None)
-            normal_on, high_on = (outlook.reaches(case, rate, need.mean_per_s or 0) for case in ("normal", "high"))
-            profiles = below.profile, above.profile
-            found.append(Breakeven(below.offer, above.offer, rate, *profiles, *sessions, normal_on, high_on))
+            crossing = Breakeven(
+                below=below.offer,
+                above=above.offer,
+                rate=rate,
+                below_profile=below.profile,
+                above_profile=above.profile,
+                sessions=request_s and rate * request_s,
+                peak_sessions=request_s and rate * request_s * need.peak_to_mean,
+                normal_on=outlook.reaches("normal", rate, need.mean_per_s or 0),
+                high_on=outlook.reaches("high", rate, need.mean_per_s or 0),
+            )
+            found.append(crossing)
     return sorted(found, key=lambda crossing: crossing.rate)
 
 

@@ -67,7 +67,7 @@ class Market:
         in_use = {pool.profile_id for pool in need.workload.pool.all()}
         own = {model} if model else {profile.model for profile in self.profiles if profile.pk in in_use}
         apis = [offer for offer in self.offers if offer.kind == "api"]
-        models = {name.casefold() for name in own or [each.model for each in (*self.profiles, *apis)]}
+        models = {name.casefold() for name in own or [p.model for p in self.profiles] + [api.model for api in apis]}
         apis = [offer for offer in apis if {offer.model.casefold(), offer.substitute.casefold()} & models]
         models |= {offer.substitute.casefold() for offer in apis if offer.substitute}
         profiles = sorted((p for p in self.profiles if p.model.casefold() in models), key=lambda p: p.pk not in in_use)
@@ -91,7 +91,8 @@ class Market:
     def _judge_profile(
         self, profile: Profile, need: Need, apis: Sequence[Offer], lengths: tuple[float, float] | None
     ) -> Verdict:
-        rate = replica_rate(profile, Mix([(need.traffic, 1)]))
+        own_pool = next((pool for pool in need.workload.pool.all() if pool.profile_id == profile.pk), None)
+        rate = replica_rate(profile, Mix([(need.traffic, 1)], own_pool))
         memory = memory_fit(profile, sum(lengths) if lengths else None)
         quality = judge(profile.name, self.scores[profile.pk], need.workload.quality_floor)
         verdict = Verdict(True, None, rate, weights_gb=memory.weights_gb if memory else None)

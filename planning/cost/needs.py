@@ -39,7 +39,8 @@ class Need:
         return None if self.mean_per_s is None else self.mean_per_s * self.peak_to_mean
 
     def load(self, lengths: tuple[float, float] | None, reserve_machines: int = 1) -> Load:
-        return Load(self.mean_per_s or 0, self.peak_to_mean, *(lengths or (0, 0)), self.cached_share, reserve_machines)
+        inputs, outputs = lengths or (0, 0)
+        return Load(self.mean_per_s or 0, self.peak_to_mean, inputs, outputs, self.cached_share, reserve_machines)
 
     def hourly_shape(self, observed: Floats | None) -> Floats:
         """Each local hour over the day's mean."""

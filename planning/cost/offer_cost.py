@@ -37,7 +37,7 @@ def offer_cost(offer: Offer, day: date) -> OfferCost:
     tokens = {"input": terms.per_million_input, "cached": cached, "output": terms.per_million_output}
     assumptions = {
         f"Power is the {count(gpu_watts or 0)} W that its GPUs drew in the last 28 days, plus "
-        f"{count(terms.host_watts)} W for the rest. Plans use the stated power.": gpu_watts,
+        f"{count(float(terms.host_watts))} W for the rest. Plans use the stated power.": gpu_watts,
         "It is already owned, so its purchase is not counted.": offer.already_owned,
         "It is a card for an existing server, so chassis and space are not counted.": offer.card_only,
         f"1 {price.currency} is taken as {price.line('exchange_rate').normalize():f}.": price.exchange_rate,

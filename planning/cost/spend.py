@@ -149,15 +149,21 @@ def _by_tenant(charges: Mapping[Workload, Charge], served: Served, weight: float
         amounts = share_out(charge.cost, weights(list(works.values()), weight))
         coverage = exact(served.summaries[workload].coverage)
         logged = sum(work.requests for work in works.values())
+        judged = sum(work.service_units or 0 for work in works.values())
         for (name, work), amount in zip(works.items(), amounts, strict=True):
             # Logs may hold only a sample of what another origin counted.
             seen = coverage * exact(min(1, logged / charge.work.requests) if charge.work.requests else 1)
-            counted = work if charge.work.service_units else replace(work, service_units=charge.work.service_units)
+            counted = replace(work, service_units=_within(work.service_units, judged, charge.work.service_units))
             tenants[name or NO_TENANT].append(Charge(amount, amount * seen, counted))
     for name in sorted(tenants, key=lambda name: -total(charge.cost for charge in tenants[name]))[MAX_TENANTS:]:
         smaller = tenants.pop(name)
         tenants[OTHER_TENANTS] += smaller
     return {} if tenants.keys() <= {NO_TENANT} else tenants
+
+
+def _within(units: float | None, of_all_tenants: float, of_class: float | None) -> float | None:
+    """A class has fewer service units than its tenants' rows show if a release was below its quality floor."""
+    return None if units is None or of_class is None else units and units * min(1, of_class / of_all_tenants)
 
 
 def _ranked(groups: Mapping[str, Sequence[Charge]], weight: float) -> list[UnitCost]:

@@ -61,6 +61,8 @@ def target_prices(as_of: date) -> TargetPrices:
 def _step(pool: Pool, offer: Offer, mix: Mix, factor: float, day: date) -> TargetStep:
     changed = with_latency_limits(mix, factor)
     rate, targets = replica_rate(pool.profile, changed), [str(target) for target in changed.targets.latency]
+    if rate.basis == "observed" and factor != 1:
+        return TargetStep(factor, targets, None, reason=f"{pool.profile} needs a load test to show this.")
     if not rate.per_s:
         return TargetStep(factor, targets, rate.per_s, reason=rate.reason)
     replicas = whole(sum((own.peak_per_s or 0) * part for own, part in mix.parts) / rate.per_s) + pool.reserve

@@ -59,8 +59,9 @@ class Served:
         if not rate.per_s:
             self.warnings.append(f"The cost of {pool} is not split. {rate.reason}")
             return None
-        flat_out = replica_rate(pool.profile, with_latency_limits(mix, None)).per_s
-        work = sum(self._outcomes(traffic.workload) * part for traffic, part in mix.parts)
+        unlimited = replica_rate(pool.profile, with_latency_limits(mix, None))
+        flat_out = unlimited.per_s if unlimited.basis == rate.basis else None
+        work = np.sum([self._outcomes(traffic.workload) * part for traffic, part in mix.parts], axis=0)
         needed = np.ceil(self._peaks_per_s(mix) / rate.per_s - 1e-9)
         for_peaks = np.maximum(needed, pool.min_replicas or 0).mean() if pool.max_replicas else needed.max()
         work_hours = work / max(rate.per_s, flat_out or 0) / HOUR_S
@@ -112,4 +113,4 @@ def with_latency_limits(mix: Mix, factor: float | None) -> Mix:
         limits = [replace(t, limit_s=t.limit_s * factor) for t in traffic.targets.latency] if factor else []
         return replace(traffic, targets=replace(traffic.targets, latency=tuple(limits)))
 
-    return Mix([(changed(traffic), part) for traffic, part in mix.parts], mix.pool if factor == 1 else None)
+    return Mix([(changed(traffic), part) for traffic, part in mix.parts], mix.pool)

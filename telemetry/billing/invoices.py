@@ -63,7 +63,9 @@ def month_bills(kind: str, first: date = date.min, end: date = date.max) -> dict
         for found in matched.sums:
             accounts.setdefault((bill.month, found.pool), set()).add(statement.account)
     for bill in bills.values():
-        _check_whole(bill, [each for each in statements if each.month == bill.month])
+        ours = {account for pk in bill.pools for account in accounts[bill.month, pk]}
+        for account in ours:
+            _check_whole(bill, [each for each in statements if (each.month, each.account) == (bill.month, account)])
         if any(PLAIN_ACCOUNT in accounts[bill.month, pk] and len(accounts[bill.month, pk]) > 1 for pk in bill.pools):
             bill.warnings.append(f"{bill.month:%B %Y} has a pool in both a Costs table and an export. They are added.")
     return bills
@@ -91,7 +93,10 @@ def _check_whole(bill: MonthBill, statements: Sequence[Statement]) -> None:
     ends_s = [statement.until_s for statement in statements if statement.until_s]
     if ends_s and max(ends_s) < end_s - DAY_S:
         bill.is_whole = False
-        bill.warnings.append(f"The charges of {bill.month:%B %Y} stop before the month's end.")
+        bill.warnings.append(
+            f"The charges of {statements[0].account} for {bill.month:%B %Y} stop before the month's end, "
+            "so spend is modelled for that month."
+        )
 
 
 def _matched(statements: Sequence[Statement]) -> list[Matched]:

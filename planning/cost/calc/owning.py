@@ -29,7 +29,7 @@ def cumulative_cash(way: Way, load: Load, means_per_s: Sequence[float]) -> list[
     bought = [now - before for before, now in zip([0, *held], held, strict=False)]
     cash = [new * terms.outlay + kept * terms.cash_per_month for new, kept in zip(bought, held, strict=True)]
     for month, new in enumerate(bought):
-        life_left = max(0, 1 - (len(held) - month) / terms.life_months)
+        life_left = 1 - min(Decimal(1), (len(held) - month) / terms.life_months)
         cash[-1] -= new * (terms.resale + (terms.purchase + terms.chassis - terms.resale) * life_left)
     return [cents(amount) for amount in accumulate(cash)]
 

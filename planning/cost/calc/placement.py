@@ -83,10 +83,23 @@ def place(bids: Sequence[Sequence[Bid]], priorities: Sequence[float]) -> Placed:
 
     chosen = [next((bid for bid, (pick, _) in own.items() if values[pick] > 0.5), None) for own in columns]
     taken = [np.array(bid.hourly if bid else [0] * 24, dtype=float) for bid in chosen]
-    for bid, own, hourly in zip(chosen, columns, taken, strict=True):
-        for hour, column in (own[bid][1] if bid else {}).items():
+    for bid, tried, hourly in zip(chosen, columns, taken, strict=True):
+        for hour, column in (tried[bid][1] if bid else {}).items():
             hourly[hour] += values[column]
-    return Placed(chosen, taken, is_proven)
+    placed = Placed(chosen, taken, is_proven)
+    for at, bid in enumerate(chosen):
+        if bid and bid.stock and bid.work:
+            free = bid.stock.on_hand - placed.used(bid.stock, at) + placed.added(bid.stock)
+            taken[at][list(bid.window)] = _levelled(bid.work, free[list(bid.window)])
+    return placed
+
+
+def _levelled(work: float, free: np.ndarray) -> np.ndarray:
+    """Takes the emptiest hours first, which leaves the most room for others."""
+    emptiest = np.sort(free)[::-1]
+    level = ((emptiest.cumsum() - work) / np.arange(1, len(free) + 1)).max()
+    spread: np.ndarray = np.maximum(free - level, 0)
+    return spread
 
 
 def _dearest(bid: Bid) -> float:

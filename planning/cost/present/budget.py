@@ -51,6 +51,10 @@ def _answer(budget: Budget) -> tuple[str, Tone]:
     if budget.budget is None:
         return f"{year} has no budget yet. Spend comes to {money(budget.normal, currency)} in the normal case.", ""
     approved, over = money(budget.budget, currency), budget.overrun
+    if over is None and any(each.budget is not None and each.spend("high") is None for each in budget.months):
+        return f"Spend for {year} is within the budget in the months for which it is known.", ""
+    if over is None and budget.months[-1].actual is not None:
+        return f"Spend for {year} stayed within the budget of {approved}.", "good"
     if over is None:
         return f"Spend for {year} stays within the budget of {approved}, even in the high case.", "good"
     amount, since = money(over.amount, currency), month(over.month)

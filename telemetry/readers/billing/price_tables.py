@@ -114,5 +114,6 @@ def _price(table: Table, line: int, row: dict[str, Any]) -> ListPrice | None:
     if "memory_mib" in row:
         row["device_memory_gb"] = round(row["memory_mib"] / 1024, 1)
     sizes = {size: (int if size == "gpus" else float)(row[size]) for size in SIZES if size in row}
-    kept = {key: value for key, value in (row | sizes).items() if key in ListPrice.__annotations__}
-    return ListPrice(**kept | {"kind": kind, "name": name})
+    kept: dict[str, Any] = {key: value for key, value in (row | sizes).items() if key in ListPrice.__annotations__}
+    kept.update(kind=kind, name=name)
+    return ListPrice(**kept)
