@@ -36,7 +36,9 @@ def main(rows: int) -> None:
         totals = {hourly: _write(hourly, rows, max(1, rows // 720)), distinct: _write(distinct, rows, rows)}
         subprocess.run([sys.executable, "-c", TO_PARQUET, hourly, parquet], check=True)
         print(f"{rows:,} rows, {hourly.stat().st_size / 1e6:.0f} MB as CSV")
-        _measured("baseline", subprocess.Popen([sys.executable, "-c", BASELINE, hourly], stdout=subprocess.PIPE, text=True))
+        _measured(
+            "baseline", subprocess.Popen([sys.executable, "-c", BASELINE, hourly], stdout=subprocess.PIPE, text=True)
+        )
         (folder / "setup.yaml").write_text(SETUP)
         for path, total in (totals | {parquet: totals[hourly]}).items():
             site = Installation(folder / f"home-{path.name}")

@@ -18,7 +18,7 @@ from planning.cost.market import Choice, Choices, Market
 from planning.cost.needs import Need, needs_of
 from planning.cost.outlook import MeanOutlook, mean_outlook
 from planning.cost.ownership import Ownership, ownership
-from telemetry.fleet.models import Workload
+from telemetry.fleet.models import Profile, Workload
 
 MAX_RATE = 1e9
 MAX_RESERVE = 10_000
@@ -42,6 +42,8 @@ class Option:
     label: str = ""  # the offer, and the profile where that is needed to tell
     pricing: str = ""  # see Offer.pricing_on
     lines: dict[str, Decimal] = field(default_factory=dict)  # of one machine for a month
+    at_least: bool = False  # no tested load failed, so the true replica rate may be higher
+    request_s: float | None = None
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,7 @@ class Comparison:
     forecast_rates: dict[str, float] = field(default_factory=dict)  # the mean in that month, by case
     ownership: Ownership | None = None
     flips: list[Flip] = field(default_factory=list)
+    verified_flips: list[Flip] = field(default_factory=list)  # among verified options, if the cheapest is not one
 
 
 def compare(
@@ -101,6 +104,9 @@ def _compare(market: Market, need: Need, outlook: MeanOutlook, reserve: int, mod
     load = need.load(choices.lengths, reserve)
     options = [option_of(choice, need, load, market.day) for choice in choices.each]
     usable = [choice for choice, option in zip(choices.each, options, strict=True) if option.curve]
+    costed = [(option.monthly_cost, option.verified) for option in options if option.monthly_cost is not None]
+    verified = [choice.way for choice in usable if choice.way and not choice.verdict.doubts]
+    breakevens = _breakevens(options, need, outlook)
     marked = min(MARKED_MONTH, len(outlook.months)) - 1
     return Comparison(
         class_=need.workload.name,
@@ -108,13 +114,14 @@ def _compare(market: Market, need: Need, outlook: MeanOutlook, reserve: int, mod
         rate=need.mean_per_s,
         peak_rate=need.peak_per_s,
         options=options,
-        breakevens=_breakevens(options, need, choices.request_s, outlook),
+        breakevens=breakevens,
         assumptions=_assumptions(market, need, choices, reserve),
-        warnings=_warnings(need, choices, options, outlook),
+        warnings=_warnings(need, choices, options, outlook.provisional and bool(breakevens)),
         forecast_month=outlook.months[marked] if outlook.months else None,
         forecast_rates={case: means[marked] for case, means in outlook.means_per_s.items() if case != "low"},
         ownership=ownership(usable, load, outlook, market.day) if need.mean_per_s else None,
         flips=flips([choice.way for choice in usable if choice.way], load),
+        verified_flips=flips(verified, load) if costed and not min(costed)[1] else [],
     )
 
 
@@ -131,6 +138,8 @@ def option_of(choice: Choice, need: Need, load: Load, day: date) -> Option:
         verified=not verdict.doubts,
         label=way.name if way else offer.name,
         pricing=offer.pricing_on(day),
+        at_least=bool(verdict.rate and verdict.rate.at_least),
+        request_s=verdict.request_s,
     )
     if way is None:
         return option
@@ -148,12 +157,11 @@ def option_of(choice: Choice, need: Need, load: Load, day: date) -> Option:
     return replace(option, monthly_cost=curve.cost(need.mean_per_s))
 
 
-def _breakevens(
-    options: Sequence[Option], need: Need, request_s: float | None, outlook: MeanOutlook
-) -> list[Breakeven]:
+def _breakevens(options: Sequence[Option], need: Need, outlook: MeanOutlook) -> list[Breakeven]:
     found = []
     for below, above in permutations(options, 2):
         if below.curve and above.curve and (rate := breakeven(below.curve, above.curve)):
+            request_s = below.request_s or above.request_s
             crossing = Breakeven(
                 below=below.offer,
                 above=above.offer,
@@ -180,17 +188,21 @@ def _assumptions(market: Market, need: Need, choices: Choices, reserve: int) -> 
         notes.append(
             "Requests have {} tokens in and {} out{}, now and later.".format(*map(count, choices.lengths), source)
         )
-    if choices.request_s:
-        source = "as observed" if need.request_s else "as in the load test"
-        notes.append(f"A session is a request in progress. One lasts {number(choices.request_s)} s, {source}.")
+    lasts = (
+        f"{number(need.request_s)} s, as observed"
+        if need.request_s
+        else "as in the load test of the option that is cheaper below"
+    )
+    notes.append(f"A session is a request in progress. One lasts {lasts}.")
+    for profile, verdict in choices.profiles.items():
+        notes += _about(profile, verdict.rate.assumptions) if verdict.feasible and verdict.rate else []
     for choice in (choice for choice in choices.each if choice.way):
-        notes += choice.verdict.rate.assumptions if choice.verdict.rate else []
         if choice.offer.pk in market.gpu_watts:
             notes.append(f"The power of {choice.offer} is what its GPUs drew in the last 28 days, plus its host's.")
     return list(dict.fromkeys(notes))
 
 
-def _warnings(need: Need, choices: Choices, options: Sequence[Option], outlook: MeanOutlook) -> list[str]:
+def _warnings(need: Need, choices: Choices, options: Sequence[Option], is_provisional: bool) -> list[str]:
     warnings = [*choices.warnings, *(option.reason or "" for option in options if option.feasible is None)]
     if need.mean_per_s is None:
         warnings.append(f"{need.workload} has no demand yet. Import some, or state a rate.")
@@ -200,7 +212,14 @@ def _warnings(need: Need, choices: Choices, options: Sequence[Option], outlook: 
         warnings.append(f"No cost is stated for {listed(free)}.")
     if spot := [option.offer for option in options if option.curve and option.pricing == "spot"]:
         warnings.append(f"The provider can take back all the machines of {listed(spot)} at once, reserve included.")
-    if outlook.provisional:
+    if is_provisional:
         warnings.append("The forecast is provisional, so dates more than three months ahead are mostly assumption.")
-    warnings += [text for verdict in choices.profiles.values() if verdict.rate for text in verdict.rate.warnings]
+    if untested := dict.fromkeys(option.profile or "" for option in options if option.curve and option.at_least):
+        warnings.append(f"No tested load broke {listed(list(untested))}, so fewer machines may do. Test higher loads.")
+    for profile, verdict in choices.profiles.items():
+        warnings += _about(profile, verdict.rate.warnings) if verdict.rate else []
     return list(dict.fromkeys(filter(None, warnings)))
+
+
+def _about(profile: Profile, sentences: Sequence[str]) -> list[str]:
+    return [text if profile.name in text else f"{profile}: {text}" for text in sentences]

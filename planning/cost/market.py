@@ -10,7 +10,7 @@ from planning.cost.calc.ways import Way
 from planning.cost.ledger import measured_gpu_watts
 from planning.cost.needs import Need
 from planning.cost.prices import terms_of
-from planning.performance.calc.curves import Curve, curves_of
+from planning.performance.calc.curves import SAME_LENGTH, Curve, curves_of
 from planning.performance.calculator.profiles import memory_fit
 from planning.performance.rates import ReplicaRate, replica_rate
 from planning.traffic import RECENT_DAYS, Mix
@@ -29,6 +29,7 @@ class Verdict:
     rate: ReplicaRate | None = None
     doubts: list[str] = field(default_factory=list)  # why it is unverified
     weights_gb: float | None = None
+    request_s: float | None = None  # for which one is in progress: as observed, or else as tested
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,6 @@ class Choices:
     each: list[Choice]
     profiles: dict[Profile, Verdict]
     lengths: tuple[float, float] | None
-    request_s: float | None
     warnings: list[str]
 
 
@@ -72,7 +72,7 @@ class Market:
         models |= {offer.substitute.casefold() for offer in apis if offer.substitute}
         profiles = sorted((p for p in self.profiles if p.model.casefold() in models), key=lambda p: p.pk not in in_use)
 
-        lengths, request_s = _lengths_and_duration(need, profiles)
+        lengths = _lengths(need, profiles)
         verdicts = {profile: self._judge_profile(profile, need, apis, lengths) for profile in profiles if machines}
         each = [
             self._on_machine(offer, profile, verdict)
@@ -86,7 +86,7 @@ class Market:
             warnings.append(f"Not compared, since no offer is for their hardware: {listed(unpriced)}.")
         if not own and len(models) > 1:
             warnings.append(f"{need.workload} has no pool, so its model is unknown and every model is compared.")
-        return Choices(each, verdicts, lengths, request_s, warnings)
+        return Choices(each, verdicts, lengths, warnings)
 
     def _judge_profile(
         self, profile: Profile, need: Need, apis: Sequence[Offer], lengths: tuple[float, float] | None
@@ -95,7 +95,8 @@ class Market:
         rate = replica_rate(profile, Mix([(need.traffic, 1)], own_pool))
         memory = memory_fit(profile, sum(lengths) if lengths else None)
         quality = judge(profile.name, self.scores[profile.pk], need.workload.quality_floor)
-        verdict = Verdict(True, None, rate, weights_gb=memory.weights_gb if memory else None)
+        request_s = need.request_s or _tested_request_s(need, profile)
+        verdict = Verdict(True, None, rate, weights_gb=memory.weights_gb if memory else None, request_s=request_s)
         # A load test outweighs a size that rests on a guess at the precision.
         if memory and not memory.fits and (profile.precision or rate.basis != "measured"):
             return replace(verdict, feasible=False, reason=memory.reason)
@@ -121,7 +122,7 @@ class Market:
         return Choice(offer, profile, verdict, way)
 
     def _on_api(self, offer: Offer, need: Need, lengths: tuple[float, float] | None) -> Choice:
-        verdict = _judge_api(offer, need, lengths)
+        verdict = replace(_judge_api(offer, need, lengths), request_s=need.request_s)
         return Choice(offer, None, verdict, Way(offer.name, terms_of(offer, self.day)) if verdict.feasible else None)
 
 
@@ -148,15 +149,24 @@ def _judge_api(offer: Offer, need: Need, lengths: tuple[float, float] | None) ->
     return Verdict(True, doubts=[f"there is no evidence that it holds {listed(unchecked)}"] if unchecked else [])
 
 
-def _lengths_and_duration(need: Need, profiles: Sequence[Profile]) -> tuple[tuple[float, float] | None, float | None]:
+def _lengths(need: Need, profiles: Sequence[Profile]) -> tuple[float, float] | None:
     """The class's own, or else those of a load test."""
     own = need.traffic.input_tokens, need.traffic.output_tokens
-    curve = None if None not in own and need.request_s else _nearest_curve(need, profiles)
+    curve = _nearest_curve(need, profiles) if None in own else None
     tested = (curve.input_tokens, curve.output_tokens) if curve else (None, None)
     inputs, outputs = (theirs if ours is None else ours for ours, theirs in zip(own, tested, strict=True))
-    point = curve.last_stable.point if curve and curve.last_stable else None
-    tested_s = (point.latency("e2e", "mean") or point.latency("e2e", "p50")) if point else None
-    return None if inputs is None or outputs is None else (inputs, outputs), need.request_s or tested_s
+    return None if inputs is None or outputs is None else (inputs, outputs)
+
+
+def _tested_request_s(need: Need, profile: Profile) -> float | None:
+    curve = _nearest_curve(need, [profile])
+    if (
+        not curve
+        or not curve.last_stable
+        or curve.distance(need.traffic.input_tokens, need.traffic.output_tokens) > SAME_LENGTH
+    ):
+        return None
+    return curve.last_stable.point.latency("e2e", "mean") or curve.last_stable.point.latency("e2e", "p50")
 
 
 def _nearest_curve(need: Need, profiles: Sequence[Profile]) -> Curve | None:

@@ -130,15 +130,16 @@ def _explained(piece: Piece, places: Sequence[Place], placed: Placed, at: int, a
     others = [_ranked(each, placed, at) for each in places if each is not chosen]
     others.sort(key=lambda each: (each.added_cost is None, each.added_cost or 0))
     first = _ranked(chosen, placed, at) if chosen else None
-    sizes = [verdict.weights_gb for verdict in (*([chosen.verdict] if chosen else []), *choices.profiles.values())]
+    verdicts = [*([chosen.verdict] if chosen else []), *choices.profiles.values()]
+    request_s = next(filter(None, (verdict.request_s for verdict in verdicts)), None)
     on_cpu = [c for c in choices.each if chosen and (c.offer, c.profile) == (chosen.offer, chosen.profile)]
     return ClassPlacement(
         name=piece.name,
         class_=need.workload.name,
         pool_now=piece.home.name if piece.home else None,
         chosen=first,
-        weights_gb=next(filter(None, sizes), None),
-        peak_sessions=(need.peak_per_s or 0) * choices.request_s if choices.request_s else None,
+        weights_gb=next(filter(None, (verdict.weights_gb for verdict in verdicts)), None),
+        peak_sessions=request_s and request_s * (need.peak_per_s or 0),
         person_waits=need.hours is None,
         places=[first, *others] if first else others,
         trigger=trigger_for(need, choices, on_cpu[0], as_of) if on_cpu and first and first.kind == "cpu" else None,

@@ -63,7 +63,7 @@ def trigger_for(need: Need, choices: Choices, cpu: Choice, as_of: date) -> GpuTr
         return replace(trigger, sentence=f"{name} can stay on {cpu.offer}: no GPU option gets cheaper as it grows.")
     outlook = mean_outlook(need.workload, as_of)
     normal_on, high_on = (outlook.reaches(case, at, load.mean_per_s) for case in ("normal", "high"))
-    sessions = at * need.peak_to_mean * choices.request_s if choices.request_s else None
+    sessions = cpu.verdict.request_s and at * need.peak_to_mean * cpu.verdict.request_s
     reached = need.mean_per_s is not None and need.mean_per_s >= at
     trigger = GpuTrigger(name, cpu.offer.name, need.mean_per_s, gpu.name, at, sessions, reached, normal_on, high_on)
     return replace(trigger, sentence=_sentence(trigger))

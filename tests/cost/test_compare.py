@@ -31,7 +31,7 @@ def test_machines_are_sized_on_the_peak_and_an_api_is_billed_on_the_mean(write):
             ("cpu-rented", "gpu-rented"): 6.5,  # a peak of 13 takes 14 CPUs, which cost less than 3 GPUs
         }
     )
-    assert crossings["cpu-rented", "gpu-rented"]["sessions"] == pytest.approx(6.5 * 4)
+    assert crossings["cpu-rented", "gpu-rented"]["sessions"] == pytest.approx(6.5 * 20)  # each lasts 20 s on a CPU
     assert found["ownership"]["api_spend_to_self_host"] == "2920.00"
 
 

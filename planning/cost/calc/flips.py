@@ -45,7 +45,9 @@ def flips(ways: Sequence[Way], load: Load) -> list[Flip]:
         (label, getattr(load, name), partial(_costs_at_load, ways, load, name)) for name, label in OF_THE_LOAD.items()
     ]
     for at in order[: 1 + RIVALS]:
-        trials += [(label, now, partial(_costs_with, costs, at, load, vary)) for label, now, vary in _assumptions(ways[at])]
+        trials += [
+            (label, now, partial(_costs_with, costs, at, load, vary)) for label, now, vary in _assumptions(ways[at])
+        ]
     found = []
     for label, now, costs_at in trials:
         for stride in (STRIDE, 1 / STRIDE):

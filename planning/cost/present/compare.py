@@ -6,6 +6,7 @@ import numpy as np
 
 from capacity.display.blocks import Block, Cell, Chart, Figure, Rule, Section, Series, Table, table
 from capacity.display.units import listed, money, month, number, plural, rate, share
+from planning.cost.calc.flips import Flip
 from planning.cost.calc.owning import CashLine
 from planning.cost.compare import Breakeven, Comparison, Option
 from planning.cost.ownership import Ownership
@@ -50,10 +51,10 @@ def comparison_sections(comparison: Comparison) -> list[Section]:
 def comparison_section(comparison: Comparison, title: str = "") -> Section:
     rows = [
         [
-            Cell(o.offer, note=o.profile or ""),
+            Cell(o.offer, note="" if o.profile == o.offer else o.profile or ""),
             Cell(o.kind.upper(), note="" if o.kind == "api" else o.pricing),
             verdict_cell(o.feasible, o.verified, o.reason),
-            Cell(o.replica_rate, note=o.basis or ""),
+            Cell(o.replica_rate, note=f"{o.basis}, at least" if o.at_least else o.basis or ""),
             *(o.replicas, o.nodes, o.monthly_cost),
         ]
         for o in _by_cost(comparison)
@@ -164,10 +165,6 @@ def _ownership_answer(own: CashLine | None, lines: list[CashLine], currency: str
 
 
 def _flips_section(comparison: Comparison) -> Section:
-    rows = [
-        [f.assumption, f.now, f.flips_at, Cell(f.change, _moves(f.change)), f.cheapest_then] for f in comparison.flips
-    ]
-    columns = ["Assumption", ("Now", "number"), ("Flips at", "number"), ("Change", "share"), "Cheapest then"]
     answer = "No one assumption changes the answer, even at ten times or a tenth of its value."
     if comparison.flips:
         first = comparison.flips[0]
@@ -175,9 +172,15 @@ def _flips_section(comparison: Comparison) -> Section:
             f"The nearest flip is {first.assumption}: at {number(first.flips_at)}, {_moves(first.change)}, "
             f"{first.cheapest_then} is cheapest."
         )
-    note = "Each moves by itself, as far as ten times or a tenth of its value."
-    blocks: list[Block] = [table("Assumptions that flip it", columns, rows, note=note)] if rows else []
+    found = {"Assumptions that flip it": comparison.flips, "Among verified options": comparison.verified_flips}
+    blocks: list[Block] = [_flips_table(title, flips) for title, flips in found.items() if flips]
     return Section("What would change the answer", answer, blocks=blocks)
+
+
+def _flips_table(title: str, flips: list[Flip]) -> Table:
+    rows = [[f.assumption, f.now, f.flips_at, Cell(f.change, _moves(f.change)), f.cheapest_then] for f in flips]
+    columns = ["Assumption", ("Now", "number"), ("Flips at", "number"), ("Change", "share"), "Cheapest then"]
+    return table(title, columns, rows, note="Each moves by itself, as far as ten times or a tenth of its value.")
 
 
 def _moves(change: float) -> str:
