@@ -23,7 +23,8 @@ from telemetry.calc.targets import parse_targets
 
 REQUESTS, REPLICAS, HOUR_S = 100_000, 20, 3600
 STEPS = StepTimes(0.02, 0, 2e-4, 1e-7, 0.002, 2e-4, 1e-8, 0.005, 1)
-SERVER = Server(STEPS, Limits(256, 2048, 200_000))
+LIMITS = Limits(256, 2048, 200_000)
+SERVER = Server(STEPS, LIMITS, LIMITS)
 CHAT, BULK = ["ttft p95 <= 1s", "tpot p95 <= 50ms"], ["e2e p95 <= 120s"]
 SETUP_FILE = f"""
 hardware: [{{name: gpu}}]

@@ -4,7 +4,10 @@ from planning.whatif.forms import checked
 from planning.whatif.saving import start
 from telemetry.fleet.models import Pool
 
-TRIALS = [("code", {"lose": "machine"}), ("code", {"policy": "priority"})]
+TRIALS: list[tuple[str, dict[str, object]]] = [
+    ("code", {"policy": "states", "surge": 4, "failure_s": 300}),
+    ("rag", {"rank": "levers"}),
+]
 
 
 def add(today: date) -> None:

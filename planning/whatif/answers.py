@@ -1,9 +1,15 @@
 """A trial's findings as sentences."""
 
-from decimal import Decimal
-
 from capacity.display.units import count, day, duration, listed, money, plural, share
-from planning.whatif.calc.results import TrialFailure, TrialHarm, TrialStates, TrialTenant, WhatIf
+from planning.whatif.calc.results import (
+    TrialFailure,
+    TrialHarm,
+    TrialOption,
+    TrialSizing,
+    TrialStates,
+    TrialTenant,
+    WhatIf,
+)
 
 
 def lead(result: WhatIf) -> str:
@@ -14,20 +20,25 @@ def lead(result: WhatIf) -> str:
 
 def comparison(result: WhatIf) -> str:
     missing = [each.name for each in result.classes if each.misses]
-    held = (
-        f"{listed(missing)} {'misses its' if len(missing) == 1 else 'miss their'}"
-        if missing
-        else "every class holds its"
-    )
-    state = f"n {plural(result.replicas, 'replica')}, {held} targets."
-    changes = [] if result.replicas != result.baseline.replicas else result.changes
-    opening = f"With {listed(changes)}, " if changes else ""
+    verb = "misses its" if len(missing) == 1 else "miss their"
+    held = f"{listed(missing)} {verb} targets" if missing else "every class holds its targets"
+    state = f"on {plural(result.replicas, 'replica')}, {held}."
+    changes = result.changes if result.replicas == result.baseline.replicas else []
+
+    def opened(text: str) -> str:
+        return f"With {listed(changes)}, {text}" if changes else _sentence(text)
+
     if (sizing := result.sizing) is None:
-        return f"{opening}o{state}" if opening else f"O{state}"
+        return opened(state)
     if sizing.fewest_replicas is None:
-        return f"{opening}{'n' if opening else 'N'}o number of replicas holds every target. {sizing.reason}"
-    needs = f"{opening}{'t' if opening else 'T'}he {result.pool} pool needs {plural(sizing.fewest_replicas, 'replica')}"
-    return f"{needs}{_against_baseline(result) if changes else ''}{_cost(result)}. O{state}"
+        return opened(f"no number of replicas holds every target. {sizing.reason}")
+    needs = f"the {result.pool} pool needs {plural(sizing.fewest_replicas, 'replica')}"
+    needs += _against_baseline(result) if changes else ""
+    return " ".join(filter(None, [opened(f"{needs}."), _cost(result, sizing), _sentence(state)]))
+
+
+def _sentence(text: str) -> str:
+    return text[0].upper() + text[1:]
 
 
 def _against_baseline(result: WhatIf) -> str:
@@ -42,22 +53,29 @@ def _against_baseline(result: WhatIf) -> str:
     return f", {count(abs(fewer))} {'fewer' if fewer > 0 else 'more'} than the baseline{noise}"
 
 
-def _cost(result: WhatIf) -> str:
-    if result.sizing is None or result.sizing.monthly_cost is None:
-        return ""
-    text = f", and costs {money(result.sizing.monthly_cost, result.currency)} a month"
-    text += " with its reserve" if result.sizing.reserve else ""
-    if saved := saving(result):
+def _cost(result: WhatIf, sizing: TrialSizing) -> str:
+    reserve = f"with a reserve of {sizing.reserve}, " if sizing.reserve else ""
+    if sizing.monthly_cost is None:
+        return reserve and _sentence(f"{reserve}that is {sizing.replicas_needed}.")
+    text = f"{reserve}that costs {money(sizing.monthly_cost, result.currency)} a month"
+    before = result.baseline.sizing.monthly_cost if result.baseline.sizing else None
+    if before is not None and (saved := before - sizing.monthly_cost):
         text += f", {money(abs(saved), result.currency)} {'less' if saved > 0 else 'more'}"
-    return text
-
-
-def saving(result: WhatIf) -> Decimal | None:
-    before, after = (sizing.monthly_cost if sizing else None for sizing in (result.baseline.sizing, result.sizing))
-    return None if before is None or after is None else before - after
+    return _sentence(f"{text}.")
 
 
 def ranking(result: WhatIf) -> str:
+    best, furthest = result.ranking[1], max(result.ranking[1:], key=lambda option: option.order_by_moves_days or 0)
+    if (days := furthest.order_by_moves_days or 0) <= max(0, best.order_by_moves_days or 0) or not best.order_by:
+        return _best(result)
+    return f"{_best(result)} {_quoted(result, furthest)} moves the order-by date furthest, by {plural(days, 'day')}."
+
+
+def _quoted(result: WhatIf, option: TrialOption) -> str:
+    return f"“{option.name if result.ranked == 'levers' else option.name.partition(':')[0]}”"
+
+
+def _best(result: WhatIf) -> str:
     reference, *options = result.ranking
     kind = "lever" if result.ranked == "levers" else "policy"
     sized = [option for option in options if option.sizing and option.sizing.fewest_replicas]
@@ -65,14 +83,14 @@ def ranking(result: WhatIf) -> str:
         return f"No other {kind} holds every target. {(reference.sizing and reference.sizing.reason) or ''}".strip()
     best = sized[0]
     assert best.sizing and best.sizing.fewest_replicas
-    name, replicas = f"“{best.name.partition(':')[0] if kind == 'policy' else best.name}”", best.sizing.fewest_replicas
+    name, replicas = _quoted(result, best), best.sizing.fewest_replicas
     moves = ""
     if best.order_by and (best.order_by_moves_days or 0) > 0:
         later = plural(best.order_by_moves_days or 0, "day")
         moves = f", and moves the order-by date {later} later, to {day(best.order_by)}"
     if best.monthly_saving and best.monthly_saving > 0:
         saved = f"{money(best.monthly_saving, result.currency)} a month{' (within the noise)' if best.is_noise else ''}"
-        return f"The {kind} that saves most is {name}: it needs {plural(replicas, 'replica')}, saves {saved}{moves}."
+        return f"The {kind} that saves most is {name}: on {plural(replicas, 'replica')}, it saves {saved}{moves}."
     if best.capacity_factor is None:
         return f"The best {kind} is {name}, which holds every target on {plural(replicas, 'replica')}."
     if best.is_noise or best.capacity_factor < 1 or (best.monthly_saving or 0) < 0:

@@ -75,7 +75,7 @@ class Builder:
             self.baseline,
             services=(*own, *self.baseline.services[len(own) :]),
             annexes=(*self.baseline.annexes, *models),
-            policy=data["policy"] or "shared",
+            policy=data["policy"] or self.baseline.policy,
             routing=data["routing"] or self.baseline.routing,
             prefix_hit_rate=data["prefix_hit_rate"],
             affinity_hit_rate=data["affinity_hit_rate"],

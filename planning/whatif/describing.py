@@ -101,7 +101,7 @@ def assumptions(baseline: Setup, changed: Setup) -> Iterator[str]:
     if changed.burst or any(service.fallback.kind == "api" for service in changed.own):
         yield "What is paid by use is costed as if the whole month were like this stretch."
     if any(annex.pricing for annex in changed.annexes):
-        yield "Another model runs on whole machines of its own, with no reserve."
+        yield "Another model has replicas of its own and no reserve. On the pool's hardware, it shares the machines."
 
 
 def warnings(changed: Setup) -> Iterator[str]:

@@ -10,9 +10,9 @@ from planning.whatif.calc.engine.records import SIGNALS
 from planning.whatif.calc.setup import MAX_REPLICAS, POLICIES, ROUTINGS, RULES, STATES, Conditions
 
 STRETCHES = {
-    "busiest-hour": "The busiest hour of the last 28 days with data",
-    "busiest-day": "The busiest day of the last 28 days with data",
-    "month": "The busiest day of a forecast month",
+    "busiest-hour": "The busiest recent hour",
+    "busiest-day": "The busiest recent day",
+    "month": "A forecast month",
     "range": "From one time to another",
 }
 CONDITION = re.compile(rf"({'|'.join(SIGNALS)})\s*(?:>=|>|≥)\s*(\d{{1,9}}(?:\.\d*)?|\.\d+)\s*(ms|s)?")
@@ -59,7 +59,7 @@ def groups(profiles: dict[str, str]) -> dict[str, dict[str, forms.Field]]:
     """The options of the whole pool, under the headings of the page."""
     return {
         "Traffic": {
-            "stretch": choice("Stretch", STRETCHES),
+            "stretch": choice("Stretch", STRETCHES, "Recent is the last 28 days with data."),
             "from": text("From", "datetime-local", "Included."),
             "to": text("To", "datetime-local", "Left out."),
             "month": text("Forecast month", "month", "Such as 2027-03."),
@@ -67,7 +67,7 @@ def groups(profiles: dict[str, str]) -> dict[str, dict[str, forms.Field]]:
             "scale": amount("Times the traffic", 0.001, 1000, "1.5 is half as much again, on both sides."),
         },
         "Change": {
-            "policy": choice("Policy", POLICIES, "Set each class's part in it below."),
+            "policy": choice("Policy", POLICIES, "The baseline is one shared pool.", blank="As at the baseline"),
             "replicas": whole("Replicas", 1, MAX_REPLICAS, "The pool's own if empty."),
             "rank": choice(
                 "Also rank",

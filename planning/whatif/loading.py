@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
-from capacity.display.units import count, plural, share
+from capacity.display.units import count, listed, plural, share
 from capacity.times import days_between
 from planning.whatif.calc.arrivals import SPREAD, Lengths, Load, Piece, Stream, requests
 from planning.whatif.calc.engine.records import Records
@@ -37,6 +37,12 @@ class Loader:
 
     def load(self, services: tuple[Service, ...], seed: int) -> Load:
         streams = [self._stream(*pair) for pair in zip(self.stretch.members, services, strict=True)]
+        if drawn := [f"{count(each.drawn)} of {each.name}" for each in self.traffic if each.drawn]:
+            self.warnings.insert(
+                0,
+                f"Requests with no request rows were drawn from the stored windows: {listed(drawn)}. Real bursts "
+                "are often sharper, and real lengths more varied. Import request logs to replay them.",
+            )
         return Load(streams, (self.stretch.end - self.stretch.start).total_seconds(), list(self.tenants), seed)
 
     def _stream(self, member: Member, service: Service) -> Stream:
@@ -99,11 +105,6 @@ class Loader:
     def _explain(self, member: Member, windows: list[Window], drawn: list[Window], drawn_count: int) -> None:
         traffic, name = member.traffic, member.traffic.workload.name
         self.assumptions += member.notes
-        if drawn_count:
-            self.warnings.append(
-                f"{count(drawn_count)} of {name}'s requests have no request rows, so they were drawn from its stored "
-                "windows. Drawn arrivals are random within a window, and real bursts are often sharper."
-            )
         if drawn_count and (traffic.input_tokens is None or traffic.output_tokens is None):
             self.warnings.append(f"{name}'s lengths are unknown, and are taken to be the load test's. State its own.")
         if any("input_length" not in window.tally.histograms for window in drawn):

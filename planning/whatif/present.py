@@ -132,13 +132,13 @@ def _percentiles(result: WhatIf) -> Table:
 def _costs(result: WhatIf, before: TrialSizing, after: TrialSizing) -> Table:
     def row(side: str, sizing: TrialSizing) -> list[Any]:
         parts = [f"{name} {replicas}" for name, replicas in sizing.by_class.items()]
-        parts += [f"and {sizing.smaller_model_replicas} of the smaller model"] if sizing.smaller_model_replicas else []
+        parts += [f"and {replicas} of {name}" for name, replicas in sizing.other_models.items()]
         extras = [f"{name} {show(cost, 'money', result.currency)}" for name, cost in sizing.extras.items()]
-        low, high = sizing.range or (None, None)
+        span = f"{sizing.range[0]} to {sizing.range[1] or 'no number'}" if sizing.range else ""
         return [
             side,
             Cell(sizing.fewest_replicas, note=", ".join(parts)),
-            sizing.reason or f"{low} to {high or 'no number'}",
+            sizing.reason or span,
             sizing.reserve,
             sizing.replicas_needed,
             sizing.machines,
@@ -150,7 +150,7 @@ def _costs(result: WhatIf, before: TrialSizing, after: TrialSizing) -> Table:
         "What holds every target",
         ["Side", ("Fewest replicas", "count"), "Range", *counts, ("Cost a month", "money")],
         [row("Baseline", before), row("Changed", after)] if result.changes else [row("As it is", after)],
-        note="The range is for the model's 90% range of speed. An error in speed moves both sides the same way.",
+        note="The range is the model's, meant to hold 90% of the time. Its error moves both sides the same way.",
         currency=result.currency,
     )
 

@@ -75,7 +75,11 @@ def failure(result: WhatIf, zone: ZoneInfo) -> Iterator[Section]:
         return
 
     def rows(pool: str, harms: list[TrialHarm]) -> list[list[Any]]:
-        return [[harm.name, pool, harm.first_miss_s, harm.missed_s, harm.requests_missed] for harm in harms]
+        never = [Cell(None, "never"), Cell(0, "none")]
+        return [
+            [harm.name, pool, *([harm.first_miss_s, harm.missed_s] if harm.missed_s else never), harm.requests_missed]
+            for harm in harms
+        ]
 
     listing = table(
         "What the failure does",

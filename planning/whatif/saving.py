@@ -25,6 +25,7 @@ def start(form: TrialForm, *, by: str) -> Trial:
             "planning.whatif.saving.run",
             title=f"What if: {trial}",
             next_url=trial.get_absolute_url(),
+            lock="whatif",  # one at a time, so that trials leave workers and memory for imports
             trial_id=trial.pk,
         )
         trial.save()

@@ -8,6 +8,8 @@ from capacity.errors import InputError
 from planning.calibration.fits import model_of
 from planning.cost.prices import machine_month, per_machine_month
 from planning.performance.calc.model import ReplicaModel
+from planning.performance.calc.reach import doubts
+from planning.performance.calc.steps import Shape
 from planning.whatif.calc.setup import Pricing, Server
 from telemetry.fleet.models import Offer, Pool, Profile, Workload
 from telemetry.models import StoredPoint
@@ -18,14 +20,18 @@ def calibrated(profile: Profile) -> ReplicaModel:
     if (model := model_of(profile)) is None:
         raise InputError(
             f"{profile} cannot be simulated, because it has no load test with times to the first token and per token. "
-            f"Import one for that profile."
+            "Import one for that profile."
         )
     return model
 
 
 def server_of(profile: Profile) -> Server:
     model = calibrated(profile)
-    return Server(model.steps, model.limits, model.speed_for)
+
+    def doubts_at(input_tokens: float, output_tokens: float, per_s: float) -> list[str]:
+        return [*model.warnings, *doubts(model, model.open_loop(Shape(input_tokens, output_tokens), per_s)[0])]
+
+    return Server(model.steps, model.limits, model.known_limits.tight, model.speed_for, doubts_at)
 
 
 def offer_for(profile: Profile, pool: Pool, day: date) -> Offer | None:
@@ -37,8 +43,9 @@ def offer_for(profile: Profile, pool: Pool, day: date) -> Offer | None:
 
 
 def pricing_of(profile: Profile, pool: Pool, day: date, reserve: int = 0) -> Pricing:
-    offer = offer_for(profile, pool, day)
-    return Pricing(partial(machine_month, offer, day) if offer else None, profile.replicas_per_machine, reserve)
+    if (offer := offer_for(profile, pool, day)) is None:
+        return Pricing(None, profile.replicas_per_machine, reserve)
+    return Pricing(partial(machine_month, offer, day), profile.replicas_per_machine, reserve, offer.name)
 
 
 def untested_reasons(profiles: Sequence[Profile], workloads: Sequence[Workload]) -> dict[Profile, str]:

@@ -110,7 +110,6 @@ def try_out(trial: Prepared, report: Callable[[float, str], None] = lambda *_: N
         *loader.warnings,
         *describing.warnings(trial.changed),
         *found.warnings,
-        *calibrated(trial.pool.profile).warnings,
     ]
     return WhatIf(
         **vars(replace(found, warnings=warnings, ranking=_with_dates(found.ranking, trial.pool))),

@@ -108,7 +108,7 @@ def test_windows_without_rows_are_drawn_with_their_counts_and_length_histograms(
     assert (arrivals["input"][:3000].mean(), arrivals["output"][:3000].mean()) == pytest.approx((150, 50), rel=0.06)
     assert (arrivals["input"][:3000] > 100).mean() == pytest.approx(0.25, abs=0.03)
     assert result["traffic"][0] == {"name": "chat", "replayed": 100, "drawn": 3000, "factor": 1}
-    assert any("drawn from its stored windows" in warning for warning in result["warnings"])
+    assert any("drawn from the stored windows: 3,000 of chat" in warning for warning in result["warnings"])
 
 
 def import_days(write, values, step="1D", start="2026-01-01"):

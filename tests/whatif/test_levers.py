@@ -67,12 +67,14 @@ def test_the_fewest_replicas_are_priced_in_whole_machines_with_the_reserve():
 
 
 def test_a_smaller_model_gets_its_own_fewest_replicas_and_is_paid_for():
-    small = Annex("small", server(0.05), 1, Pricing(lambda machines: Decimal(100) * machines))
+    small = Annex("small", server(0.05), 1, Pricing(lambda machines: Decimal(100) * machines, offer="cheap"))
     split = setup(PROMPT, on=PREFILLING, pricing=PRICING, annexes=(small,), smaller_group=1, smaller_share=0.5)
     bench = Bench(traffic(STEADY))
     sizing = priced(bench, bench.fewest(split))
     assert sizing.fewest_replicas == 6  # 4.75 are busy on average, and the split is random
-    assert (sizing.smaller_model_replicas, sizing.monthly_cost) == (1, 4000 + 100)
+    assert (sizing.other_models, sizing.monthly_cost) == ({"small": 1}, 4000 + 100)
+    beside = replace(split, pricing=replace(PRICING, reserve=1), annexes=(replace(small, pricing=PRICING),))
+    assert priced(bench, bench.fewest(beside)).machines == 4  # it fills the fourth machine
 
 
 def test_separate_pools_each_round_up_and_a_shared_pool_rounds_once():
@@ -190,3 +192,17 @@ def test_growing_replayed_traffic_keeps_its_lengths_and_adds_no_simultaneous_cop
     grown = Load([Stream(seen, factor=2.5)], 1100).draw()
     assert len(grown) == len(np.unique(grown["time_s"])) == pytest.approx(12_500, rel=0.01)
     assert grown["output"].mean() == pytest.approx(25.5, rel=0.01)
+
+
+def test_a_long_stretch_that_hides_its_busiest_hour_says_so():
+    day = rows([*np.arange(0, 86400, 2), *np.arange(40000, 41000, 0.9)])  # 1.6 a second for a while
+    plain = setup(service("chat", "queue p90 <= 1s"))
+    found = study(Question(load(day), plain, plain, 2, 2))
+    assert (found.sizing.fewest_replicas, found.sizing.in_busiest_hour) == (1, 2)
+    assert "That hour by itself needs 2." in found.warnings[0]
+
+
+def test_the_range_of_replicas_follows_the_models_range_of_speed():
+    unsure = setup(PROMPT, on=replace(PREFILLING, speed_for=lambda *_: (1, 0.1)))
+    sizing = study(Question(load(STEADY), unsure, unsure, 12, 12)).sizing
+    assert sizing.range == (9, 12)  # 9.5 replicas' work, times or over exp(0.1645)

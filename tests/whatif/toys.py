@@ -11,7 +11,8 @@ from telemetry.calc.targets import parse_targets
 def server(step_s=1.0, *, max_batch=1, token_budget=10**6, kv_tokens=None, **times):
     """By default one request at a time, which takes a second for each output token."""
     steps = StepTimes(**dict.fromkeys(StepTimes._fields, 0.0) | {"base_s": step_s} | times)
-    return Server(steps, Limits(max_batch, token_budget, kv_tokens))
+    limits = Limits(max_batch, token_budget, kv_tokens)
+    return Server(steps, limits, limits)
 
 
 def service(name, *targets, **rules):

@@ -127,10 +127,10 @@ def _in_order(parts: list[Records]) -> Records:
     return joined[np.argsort(joined["time_s"], kind="stable")]
 
 
-def peak_start_s(arrivals: Records, work_s: Floats) -> float:
-    """The minute that begins the five with the most work."""
+def peak_start_s(arrivals: Records, work_s: Floats, length_s: int = PEAK_S) -> float:
+    """The minute from which that long a time has the most work."""
     by_minute = np.bincount((arrivals["time_s"] // 60).astype(int), work_s)
-    width = min(PEAK_S // 60, len(by_minute))
+    width = min(length_s // 60, len(by_minute))
     return max(60.0 * np.argmax(np.convolve(by_minute, np.ones(width), "valid")), float(arrivals["time_s"][0]))
 
 

@@ -1,6 +1,7 @@
 """What a set-up costs for a month, at its fewest replicas."""
 
 import math
+from collections import defaultdict
 from decimal import Decimal
 
 from planning.cost.calc.money import MONTH_HOURS, cents
@@ -18,17 +19,18 @@ def priced(bench: Bench, fit: Fit) -> TrialSizing:
         return TrialSizing(None, fit.reason)
     # Replicas that ride through a loss already hold that much of the reserve.
     reserve = max(0, setup.pricing.reserve - (setup.failure.lost if setup.failure else 0))
-    extras = {annex.name: _machines_cost(annex.pricing, annex.replicas) for annex in setup.annexes if annex.pricing}
-    if setup.burst or any(service.fallback.kind == "api" for service in setup.own):
-        extras |= _metered(bench.run(setup, fewest))
-    costs = [_machines_cost(setup.pricing, fewest + reserve), *extras.values()]
+    models = [annex for annex in setup.annexes if annex.pricing]
+    machines = _machines([(setup.pricing, fewest + reserve), *((m.pricing, m.replicas) for m in models if m.pricing)])
+    is_metered = setup.burst or any(service.fallback.kind == "api" for service in setup.own)
+    extras = _metered(bench.run(setup, fewest)) if is_metered else {}
+    costs = [*(pricing.month_of(count) if pricing.month_of else None for pricing, count in machines), *extras.values()]
     return TrialSizing(
         fewest_replicas=fewest,
         by_class={s.name: s.reserved for s in setup.own} if setup.policy == "separate" else {},
-        smaller_model_replicas=setup.annexes[setup.smaller_group - 1].replicas if setup.smaller_share else None,
+        other_models={model.name: model.replicas for model in models},
         reserve=reserve,
         replicas_needed=fewest + reserve,
-        machines=_machines(setup.pricing, fewest + reserve),
+        machines=sum(count for _, count in machines),
         monthly_cost=None if None in costs else sum((cost for cost in costs if cost), Decimal("0.00")),
         extras=extras,
     )
@@ -60,9 +62,10 @@ def _metered(run: Run) -> dict[str, Decimal | None]:
     return extras
 
 
-def _machines(pricing: Pricing, replicas: int) -> int:
-    return math.ceil(round(replicas / pricing.replicas_per_machine, 6))
-
-
-def _machines_cost(pricing: Pricing, replicas: int) -> Decimal | None:
-    return pricing.month_of(_machines(pricing, replicas)) if pricing.month_of else None
+def _machines(fleet: list[tuple[Pricing, int]]) -> list[tuple[Pricing, int]]:
+    """Whole machines, rounded up once for each offer."""
+    needed: dict[str, float] = defaultdict(float)
+    for pricing, replicas in fleet:
+        needed[pricing.offer] += replicas / pricing.replicas_per_machine
+    offers = {pricing.offer: pricing for pricing, _ in fleet}
+    return [(offers[offer], math.ceil(round(machines, 6))) for offer, machines in needed.items()]

@@ -42,14 +42,15 @@ class TrialSizing:
 
     fewest_replicas: int | None
     reason: str | None = None  # why no number holds them
-    range: tuple[int, int | None] | None = None  # the fewest, at each end of the model's 90% range of speed
+    range: tuple[int, int | None] | None = None  # the fewest, at each end of the model's 90% range
+    in_busiest_hour: int | None = None  # the fewest for that hour by itself, in a longer stretch
     by_class: dict[str, int] = field(default_factory=dict)  # for separate pools
-    smaller_model_replicas: int | None = None
+    other_models: dict[str, int] = field(default_factory=dict)  # the replicas of a smaller or fallback model
     reserve: int | None = None
     replicas_needed: int | None = None
     machines: int | None = None
     monthly_cost: Decimal | None = None  # the machines, and all of `extras`
-    extras: dict[str, Decimal | None] = field(default_factory=dict)
+    extras: dict[str, Decimal | None] = field(default_factory=dict)  # what is paid by use
 
 
 @dataclass(frozen=True)

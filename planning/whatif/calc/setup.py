@@ -31,11 +31,13 @@ Conditions = dict[str, float]  # a threshold for some of engine.records.SIGNALS;
 
 @dataclass(frozen=True)
 class Server:
-    """One kind of replica. `speed_for(input_tokens, output_tokens, rate)` is a factor on `steps`, and its log sigma."""
+    """One kind of replica. Its functions take mean input tokens, mean output tokens and one replica's arrival rate."""
 
     steps: StepTimes
     limits: Limits
-    speed_for: Callable[[float, float, float], tuple[float, float]] = lambda *_: (1.0, 0.0)
+    tight_limits: Limits  # what those that were only estimated might be, at the bad end of a range
+    speed_for: Callable[[float, float, float], tuple[float, float]] = lambda *_: (1.0, 0.0)  # a factor and its sigma
+    doubts: Callable[[float, float, float], list[str]] = lambda *_: []  # where the load tests do not reach
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class Pricing:
     month_of: Callable[[int], Decimal] | None = None  # what that many machines cost; None if no offer prices them
     replicas_per_machine: float = 1
     reserve: int = 0
+    offer: str = ""  # replicas of one offer share its machines
 
 
 @dataclass(frozen=True)
@@ -151,7 +154,8 @@ class Setup:
         return replace(self, services=(*own, *self.services[len(counts) :]))
 
     def with_limits(self, **limits: int) -> "Setup":
-        return replace(self, server=replace(self.server, limits=replace(self.server.limits, **limits)))
+        likely, tight = replace(self.server.limits, **limits), replace(self.server.tight_limits, **limits)
+        return replace(self, server=replace(self.server, limits=likely, tight_limits=tight))
 
 
 def default_conditions(setup: Setup, state: str) -> Conditions:

@@ -106,7 +106,7 @@ def _replicas(setup: Setup, arrivals: Records, requests: Records, lanes: Lanes, 
 
     def made(server: Server, count: int, served: np.ndarray, among: int, **fields: int) -> Records:
         replicas = np.zeros(count, records.REPLICA)
-        limits = server.limits
+        limits = server.tight_limits if setup.sigmas > 0 else server.limits
         known = {
             "max_batch": limits.max_batch,
             "token_budget": limits.token_budget,

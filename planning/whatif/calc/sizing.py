@@ -30,10 +30,10 @@ class HopelessError(Exception):
     """More replicas would not help."""
 
 
-def first_true(is_enough: Callable[[int], bool], guess: int, lowest: int, highest: int) -> int | None:
+def first_true(is_enough: Callable[[int], bool], guess: int, lowest: int, highest: int, stride: int = 1) -> int | None:
     """The lowest number that is enough, if higher ones are too. It strides out from the guess, and then bisects."""
     too_few, enough = lowest - 1, highest + 1
-    at, stride = min(max(guess, lowest), highest), 1
+    at = min(max(guess, lowest), highest)
     while enough - too_few > 1:
         if is_enough(at):
             enough = at
@@ -45,7 +45,7 @@ def first_true(is_enough: Callable[[int], bool], guess: int, lowest: int, highes
             at = min(highest, too_few + stride)
         else:
             at = (too_few + enough) // 2
-        stride *= 3
+        stride *= 2
     return enough if enough <= highest else None
 
 
@@ -110,7 +110,8 @@ class Bench:
             return not last
 
         try:
-            found = first_true(holds, guess or self._guess(setup), lowest, MAX_REPLICAS)
+            start = guess or self._guess(setup)
+            found = first_true(holds, start, lowest, MAX_REPLICAS, stride=1 if guess else math.ceil(start / 3))
         except HopelessError:
             return Fit(setup, None, f"More replicas do not help. Even with some idle, for {last[0]}.")
         if found is None:
@@ -161,5 +162,5 @@ class Bench:
         def fails(step: int) -> bool:
             return bool(replace(self, arrivals=quickened(self.arrivals, HEADROOM_STEP**step)).misses(setup, replicas))
 
-        step = first_true(fails, round(math.log(near, HEADROOM_STEP)), -HEADROOM_STEPS, HEADROOM_STEPS)
+        step = first_true(fails, round(math.log(near, HEADROOM_STEP)), -HEADROOM_STEPS, HEADROOM_STEPS, 2)
         return None if step is None or step == -HEADROOM_STEPS else HEADROOM_STEP ** (step - 1)

@@ -5,29 +5,28 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from capacity.display.units import plural, share
 from capacity.errors import InputError
 from planning.whatif.calc import noise
 from planning.whatif.calc.arrivals import Load, peak_start_s
+from planning.whatif.calc.cautions import cautions
 from planning.whatif.calc.checks import check, problems
 from planning.whatif.calc.costing import burst_of, priced
-from planning.whatif.calc.engine.records import SENT_TO_API
 from planning.whatif.calc.failures import failure_of
-from planning.whatif.calc.judging import KEEP_UP_SHARE, class_results, members, misses, started_share
+from planning.whatif.calc.judging import class_results, misses
 from planning.whatif.calc.ranking import Candidate, rank
-from planning.whatif.calc.results import TrialClass, TrialDifference, TrialFindings, TrialSide, TrialSizing
-from planning.whatif.calc.setup import Setup
+from planning.whatif.calc.results import TrialDifference, TrialFindings, TrialSide, TrialSizing
+from planning.whatif.calc.setup import MAX_REPLICAS, Setup
 from planning.whatif.calc.simulation import Run, work_s
 from planning.whatif.calc.sizing import Bench, Fit
 from planning.whatif.calc.states import states_of
 from planning.whatif.calc.tenants import tenants_of
 from telemetry.calc.histogram import Floats
+from telemetry.calc.windows import HOUR_S
 
 DRAWS, FEWER_DRAWS, FEWER_DRAWS_FROM = 5, 3, 300_000
 SIGMAS = 1.645
 MOST_POINTS = 120
 POINT_S = (10, 30, 60, 300, 900, 3600, 6 * 3600, 24 * 3600)
-FEW_REQUESTS = 100
 
 
 @dataclass(frozen=True)
@@ -75,14 +74,13 @@ def study(question: Question, report: Callable[[float, str], None] = lambda *_: 
     progress.begin(0, 0.15, "Finding the fewest replicas for the baseline")
     before = _side(bench, question.baseline, question.baseline_replicas, question.is_sized)
     progress.begin(0.15, 0.3, "Finding the fewest replicas for the change")
-    after = (
-        before if is_same else _side(bench, question.changed, question.replicas or before.replicas, question.is_sized)
-    )
+    replicas = question.replicas or before.replicas
+    after = before if is_same else _side(bench, question.changed, replicas, question.is_sized, before)
 
     progress.begin(0.3, 0.5, "Simulating both sides")
     edges_s, own = _edges_s(bench), len(question.changed.own)
-    baseline_sizing = _sizing(bench, before)
-    sizing = baseline_sizing if after.asked == before.asked else _sizing(bench, after)
+    sizing = _sizing(bench, after)
+    baseline_sizing = sizing if after.asked == before.asked or before.fit is None else priced(bench, before.fit)
     baseline_run = bench.run(before.setup, before.replicas)
     run = baseline_run if is_same else bench.run(after.setup, after.replicas)
     baseline_classes, classes = class_results(baseline_run, edges_s), class_results(run, edges_s)
@@ -103,7 +101,7 @@ def study(question: Question, report: Callable[[float, str], None] = lambda *_: 
         tenants=tenants_of(bench, baseline_run, run, question.load.tenants),
         failure=failure_of(bench, run, _without_reserve(bench, after)),
         ranking=[],
-        warnings=_warnings(run, classes),
+        warnings=list(cautions(run, classes, sizing, question.load.length_s)),
     )
     del baseline_run, run  # each is as large as the traffic
     if not is_same:
@@ -138,8 +136,9 @@ def _prepared(question: Question, progress: Progress) -> tuple[Bench, Question]:
     return bench, question
 
 
-def _side(bench: Bench, asked: Setup, replicas: int | None, is_sized: bool) -> Side:
-    fit = bench.fewest(asked) if is_sized or replicas is None else None
+def _side(bench: Bench, asked: Setup, replicas: int | None, is_sized: bool, like: Side | None = None) -> Side:
+    near = like.fit if like and "separate" not in (asked.policy, like.asked.policy) else None
+    fit = bench.fewest(asked, near) if is_sized or replicas is None else None
     if replicas is None:
         if fit is None or fit.replicas is None:
             raise InputError(f"The pool states no replicas, and no number holds its targets. {fit and fit.reason}")
@@ -148,7 +147,7 @@ def _side(bench: Bench, asked: Setup, replicas: int | None, is_sized: bool) -> S
     if asked.smaller_share:
         setup = replace(asked, annexes=(fit or bench.size_smaller(asked)).setup.annexes)
     check(setup, replicas)
-    return Side(asked, bench.split(setup, replicas, fit), replicas, fit)
+    return Side(asked, bench.split(setup, replicas, fit), replicas, fit if is_sized else None)
 
 
 def _sizing(bench: Bench, side: Side) -> TrialSizing | None:
@@ -158,7 +157,13 @@ def _sizing(bench: Bench, side: Side) -> TrialSizing | None:
     if (fewest := side.fit.replicas) is None:
         return sizing
     low, high = (bench.fewest(replace(side.asked, sigmas=sigmas), side.fit).replicas for sigmas in (-SIGMAS, SIGMAS))
-    return replace(sizing, range=(min(low or fewest, fewest), high and max(high, fewest)))
+    sizing = replace(sizing, range=(min(low or fewest, fewest), high and max(high, fewest)))
+    time_s = bench.arrivals["time_s"]
+    if time_s[-1] - time_s[0] < 2 * HOUR_S or side.asked.failure:
+        return sizing
+    start_s = peak_start_s(bench.arrivals, work_s(side.asked.server, bench.arrivals), HOUR_S)
+    hour = bench.only((time_s >= start_s) & (time_s < start_s + HOUR_S))
+    return replace(sizing, in_busiest_hour=hour.fewest(side.asked, side.fit).replicas)
 
 
 def _without_reserve(bench: Bench, side: Side) -> Run | None:
@@ -184,9 +189,20 @@ def _differences(
         first, second = (class_results(bench.run(side.setup, side.replicas), np.zeros(1)) for side in sides)
         classes.append((first, second))
         if is_resized:
-            baseline, changed = (bench.fewest(side.asked, side.fit).replicas for side in sides)
-            fewest.append((baseline, changed))
+            fewest.append(_fewest_again(bench, before, after))
     return [*([noise.replicas_difference(fewest)] if fewest else []), *noise.class_differences(classes)]
+
+
+def _fewest_again(bench: Bench, before: Side, after: Side) -> noise.Pair:
+    """Only which side needs fewer matters. If a number between them still parts the two, they keep their order."""
+    assert before.fit and after.fit
+    fewer, more = sorted((before.fit, after.fit), key=lambda fit: fit.replicas or MAX_REPLICAS + 1)
+    is_split = any(service.reserved for service in (*fewer.setup.own, *more.setup.own))
+    if fewer.replicas and more.replicas and not is_split:
+        between = (fewer.replicas + more.replicas) // 2
+        if not bench.misses(fewer.setup, between) and bench.misses(more.setup, between):
+            return before.fit.replicas, after.fit.replicas
+    return bench.fewest(before.asked, before.fit).replicas, bench.fewest(after.asked, after.fit).replicas
 
 
 def _edges_s(bench: Bench) -> Floats:
@@ -198,25 +214,3 @@ def _edges_s(bench: Bench) -> Floats:
 def _rates(run: Run, edges_s: Floats) -> list[float | None]:
     own = run.arrivals["time_s"][run.arrivals["workload"] < len(run.setup.own)]
     return list((np.histogram(own, edges_s)[0] / np.diff(edges_s)).round(3).tolist())
-
-
-def _warnings(run: Run, classes: list[TrialClass]) -> list[str]:
-    warnings = []
-    for number, result in enumerate(classes[: len(run.setup.own)]):
-        mine = members(run, number)
-        if not result.arrived:
-            warnings.append(f"{result.name} has no requests in this stretch, so nothing is known of it.")
-            continue
-        if result.arrived < FEW_REQUESTS:
-            warnings.append(f"{result.name} has only {plural(result.arrived, 'request')}, so its tails are uncertain.")
-        if (started := started_share(run, mine)) < KEEP_UP_SHARE:
-            warnings.append(
-                f"{share(1 - started)} of {result.name}'s requests are still queued when the stretch ends. "
-                "They are served with no new traffic arriving, so real waits would be longer."
-            )
-        if sent := int((run.outcome[mine] == SENT_TO_API).sum()):
-            warnings.append(
-                f"{result.name} sends {plural(sent, 'request')} to an API. They are counted as in target, which is "
-                "unverified, and are left out of the percentiles."
-            )
-    return warnings
