@@ -58,6 +58,11 @@ def test_a_spike_does_not_become_the_level(forecast):
     assert result["days"][0]["normal"] == pytest.approx(100, rel=0.1)
 
 
+def test_wild_swings_do_not_become_a_trend(forecast):
+    values = [1] * 20 + [1e9] * 8 + [1] * 4 + [1e9] * 28
+    assert forecast(values)["periods"][-1]["normal"] < 1e11
+
+
 def test_the_weekday_pattern_is_kept(forecast):
     normal = [day["normal"] for day in forecast([100, 100, 20, 20, 100, 100, 100] * 8, "--days", 7)["days"]]
     assert normal == pytest.approx([100, 100, 20, 20, 100, 100, 100], rel=0.05)

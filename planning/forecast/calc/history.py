@@ -13,6 +13,7 @@ from telemetry.calc.histogram import Floats
 from telemetry.calc.rollups import MIN_HOURS, MIN_OBSERVED
 from telemetry.calc.windows import DAY_S, HOUR_S
 
+MIN_BUSY_DAYS = 3
 WHOLE_DAY_S = 23 * HOUR_S  # the shortest that a change of the clocks makes one
 
 
@@ -30,8 +31,8 @@ def why_no_forecast(peaks: Floats) -> str | None:
         return f"it has {plural(known, 'whole day')} of demand, and a forecast needs two weeks."
     if not busy:
         return "every day's demand is zero."
-    if busy < MIN_DAYS // 2:
-        return f"its demand is above zero on only {plural(busy, 'day')}, and a forecast needs {MIN_DAYS // 2}."
+    if busy < MIN_BUSY_DAYS:
+        return f"its demand is above zero on only {plural(busy, 'day')}, and a forecast needs {MIN_BUSY_DAYS}."
     return None
 
 
@@ -48,13 +49,19 @@ def daily_peaks(rows: pd.DataFrame, zone: ZoneInfo, most_days: int = MAX_DAYS) -
         peaks, unit = totals.combine_first(whole["value"]), "a day"
     else:
         unit_s = int(fine["length_s"].iloc[-1])
-        peaks, unit = _busiest_hours_per_s(fine) * unit_s, f"in {duration(unit_s)}, in the day's busiest hour"
+        peaks, unit = _busiest_hours_per_s(fine) * unit_s, _unit(unit_s)
         if len(totals):
             warnings.append(f"{plural(len(totals), 'daily total')} cannot show a busiest hour, and are left out.")
     first_day, last_day = int((rows if is_total.iloc[-1] else fine)["day"].min()), int(rows["day"].max())
     days = np.arange(max(first_day, last_day - most_days + 1), last_day + 1)
     last = date.fromordinal(date(1970, 1, 1).toordinal() + last_day)
     return DailyPeaks(last, peaks.reindex(days).to_numpy(float), unit, warnings)
+
+
+def _unit(row_s: int) -> str:
+    if row_s < HOUR_S:
+        return f"in {duration(row_s)} of the day's busiest hour"
+    return f"in the day's busiest {'hour' if row_s == HOUR_S else duration(row_s)}"
 
 
 def _busiest_hours_per_s(rows: pd.DataFrame) -> pd.Series:

@@ -19,6 +19,7 @@ MONTH_DAYS = 365.25 / 12
 # The high case is exceeded about one time in ten, because real demand has a heavier upper tail than the paths.
 CASES = {"low": 0.1, "normal": 0.5, "high": 0.95}
 PRIOR_GROWTH, PRIOR_SPREAD = 0.01, 0.015
+STEEPEST = 0.5  # a slope beyond this is a jump or an accident, and not a trend
 SPIKE_CHANCE = 0.07
 LONGEST_GAP_DAYS = 56
 SD_PER_MEAN_SIZE = 1.25  # of a normal distribution
@@ -65,7 +66,7 @@ def fit(peaks: Floats) -> Fit:
     evidence = (len(levels) - 1) * PRIOR_SPREAD**2
     trust = evidence / (evidence + volatility**2)
     steadiness = _steadiness(levels, slope)
-    growth = (trust * slope + (1 - trust) * PRIOR_GROWTH) * (1 - 0.6 * steadiness)
+    growth = (trust * min(slope, STEEPEST) + (1 - trust) * PRIOR_GROWTH) * (1 - 0.6 * steadiness)
 
     recent = days[-91:] + growth * np.arange(len(days[-91:]))[::-1] / 7
     three, seven, month, quarter = (float(np.median(recent[-count:])) for count in (3, 7, 28, 91))

@@ -80,7 +80,7 @@ class Supply:
     def risk_margin(self, peaks: Floats, days: int) -> float | None:
         """The firm rate over the high case's peak, less 1, on the tightest of the first `days`."""
         firm = np.maximum(self.replicas[:days] - self.reserve, 0) * self.replica_rate
-        use = float(cases((peaks[:, :days] / np.maximum(firm, 1e-300)).max(axis=1))["high"])
+        use = float(cases((peaks[:, :days] / np.maximum(firm, 1e-30)).max(axis=1))["high"])
         return 1 / use - 1 if use > 0 else None
 
     def chance_short(self, peaks: Floats, days: int, rate_range: tuple[float, float] | None) -> float:
