@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
+from operator import attrgetter
 
 from telemetry.calc.histogram import Histogram, merge
 
@@ -74,8 +75,8 @@ def add(tallies: Sequence[Tally]) -> Tally:
     if len(tallies) == 1:
         return tallies[0]
     numbers = {}
-    for name in NUMBERS:
-        if known := [value for tally in tallies if (value := getattr(tally, name)) is not None]:
+    for name, values in zip(NUMBERS, zip(*map(attrgetter(*NUMBERS), tallies), strict=True), strict=False):
+        if known := [value for value in values if value is not None]:
             numbers[name] = sum(known)
     names = dict.fromkeys(name for tally in tallies for name in tally.histograms)
     histograms = {name: merge([t.histograms[name] for t in tallies if name in t.histograms]) for name in names}

@@ -32,6 +32,7 @@ def standings_section(standings: Sequence[Standing]) -> Section:
 
 def overview_section(overview: QualityOverview) -> Section:
     pairs = [pair for profile in overview.profiles for pair in profile.classes]
+    pairs.sort(key=lambda pair: (pair.class_, not pair.is_serving))
     rows = [[pair.class_, pair.standing.profile, pair.is_serving, *_cells(pair.standing)] for pair in pairs]
     empty = "No class with a pool has a quality floor. Edit a class to give it one, such as gsm8k >= 0.75."
     floors = table("Floors", ["Class", "Profile", ("Serving it", "yes_no"), *STANDING], rows, empty=empty)

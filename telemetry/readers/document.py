@@ -185,16 +185,3 @@ def opened(path: str | Path) -> Iterator[Document]:
         raise InputError(f"{path}: {error.strerror}.") from None
     with stream:
         yield Document(str(path), stream if stream.seekable() else io.BytesIO(stream.read()))
-
-
-def files_in(paths: list[str]) -> list[Path]:
-    """The paths, with each folder replaced by the files under it."""
-    found = []
-    for path in map(Path, paths):
-        inside = [
-            p for p in path.rglob("*") if p.is_file() and not any(s.startswith(".") for s in p.relative_to(path).parts)
-        ]
-        if path.is_dir() and not inside:
-            raise InputError(f"{path}: the folder holds no files.")
-        found += sorted(inside) or [path]
-    return found

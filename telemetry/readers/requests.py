@@ -9,6 +9,7 @@ import pandas as pd
 from capacity.display.units import plural
 from telemetry.calc.histogram import Floats
 from telemetry.calc.requests import ERROR, OK, REJECTED, UNSTATED, request_frame
+from telemetry.calc.windows import HOUR_S
 from telemetry.readers.choosing import Chooser, with_class_column
 from telemetry.readers.document import Document
 from telemetry.readers.numbers import Numbers
@@ -32,11 +33,15 @@ def read(document: Document, options: ReadOptions) -> RequestLog | Benchmark | N
     chunks = reader.chunks()
     if "run" in table and ("offered_rate" in table or "concurrency" in table) and not options.as_requests:
         return Benchmark(format=OWN, warnings=reader.warnings, points=points_of_runs(document, pd.concat(chunks)))
-    chunks = chain([next(chunks)], chunks)
+    first = next(chunks)
+    if len(first) > 2 and (first["time_s"] % HOUR_S == 0).all() and first["time_s"].is_unique:
+        reader.warnings.append("Each row is read as one request. If they are totals, add their count as `requests`.")
     is_relative = reader.clock.is_relative and not options.start
     if options.start and not reader.clock.is_relative:
         reader.warnings.append("Its times are dates, so the start that was given is not used.")
-    return RequestLog(format=reader.format, warnings=reader.warnings, chunks=chunks, is_relative=is_relative)
+    return RequestLog(
+        format=reader.format, warnings=reader.warnings, chunks=chain([first], chunks), is_relative=is_relative
+    )
 
 
 def is_request_table(document: Document) -> bool:

@@ -51,9 +51,14 @@ def _deadline(summary: ClassSummary) -> list[Section]:
             Section("Deadline", "No whole run, from its start to its deadline, was observed in this range.", "quiet")
         ]
     answer = f"It finished {target.target} on {sum(bool(day.met) for day in known)} of {plural(len(known), 'day')}."
-    rows = [[day.day, day.done, present.verdict(day.met)] for day in reversed(summary.batch_days)]
-    blocks: list[Block] = [table("Runs", [("Day", "date"), ("Done by the deadline", "count"), "Result"], rows)]
-    method = ["A run lasts from the class's start time to its deadline. The range's last 31 runs are checked."]
+    rows = [[day.day, day.arrived, day.done, present.verdict(day.met)] for day in reversed(summary.batch_days)]
+    blocks: list[Block] = [
+        table("Runs", [("Day", "date"), ("Arrived", "count"), ("Done by the deadline", "count"), "Result"], rows)
+    ]
+    method = [
+        "A run lasts from the class's start time to its deadline. The range's last 31 runs are checked.",
+        "A day with less work than the target meets it if 99% of that work was done by the deadline.",
+    ]
     return [Section("Deadline", answer, "good" if target.met else "bad", blocks=blocks, method=method)]
 
 
@@ -65,7 +70,7 @@ def _load(detail: ClassDetail, charts: list[Block], zone: ZoneInfo) -> Section:
         )
     else:
         answer = "No whole hour with arrivals was observed, so its busiest hour is unknown."
-    whose = f", in {listed(load.read_from)}" if load.read_from else ""
+    whose = f", in the pool {listed(load.read_from)}" if load.read_from else ""
     peak = "" if load.running_peak is None else f", and {number(load.running_peak)} at the most"
     figures = [
         Figure("Mean demand", show(load.mean_per_s, "rate")),

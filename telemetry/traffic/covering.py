@@ -34,7 +34,11 @@ def covering_each(wanted: Wanted, zone: ZoneInfo, *, histograms: bool = True) ->
         rest = {pk: ends for pk, (_, ends) in tiled.items() if ends}
     for pk, windows in _finest(rest, spans.calendar(zone)[2], histograms).items():
         found[pk] += windows
-    return {(pk, span): _touching(found[pk], [span]) for pk, own in wanted.items() for span in own}
+    return {
+        (pk, (start_s, end_s)): [w for w in found[pk] if w.start_s < end_s and w.start_s + w.length_s > start_s]
+        for pk, own in wanted.items()
+        for start_s, end_s in own
+    }
 
 
 def _finest(wanted: Wanted, hour: Period, histograms: bool) -> dict[int, list[Window]]:
@@ -54,7 +58,7 @@ def _finest(wanted: Wanted, hour: Period, histograms: bool) -> dict[int, list[Wi
 def _ends(resolved: list[Window], ends: Sequence[Span], hour: Period) -> Iterator[Window]:
     """A window can run on into an hour whose rollup already holds that part of it."""
     hours = spans.joined(spans.widened(end, hour) for end in ends)
-    for window in _touching(resolved, ends):
+    for window in (w for w in resolved if any(spans.within((w.start_s, w.end_s), end) for end in ends)):
         yield from (
             window.clipped(*part) for own in hours for part in spans.within((window.start_s, window.end_s), own)
         )
@@ -86,7 +90,3 @@ def _groups(wanted: Wanted) -> Iterator[dict[Span, list[int]]]:
             group = defaultdict(list)
     if group:
         yield group
-
-
-def _touching(windows: list[Window], wanted: Sequence[Span]) -> list[Window]:
-    return [w for w in windows if any(w.start_s < end_s and w.end_s > start_s for start_s, end_s in wanted)]

@@ -101,10 +101,10 @@ def class_section(summary: ClassSummary, title: str = "") -> Section:
             title, f"There is no data for {summary.name} in this range.", "quiet", warnings=summary.warnings[1:]
         )
     figures = [
-        Figure("Arrived", show(summary.arrived, "count"), f"{share(summary.coverage)} of the range observed"),
-        Figure("Service units", show(summary.in_target.estimate, "count"), _certainty(summary.in_target)),
-        Figure("Completed", show(summary.completed, "count")),
-        Figure("Failed", show(summary.failed, "count"), _also(summary.rejected, "count", "rejected")),
+        Figure("Arrived", _headline(summary.arrived), f"{share(summary.coverage)} of the range observed"),
+        Figure("Service units", _headline(summary.in_target.estimate), _certainty(summary.in_target)),
+        Figure("Completed", _headline(summary.completed)),
+        Figure("Failed", _headline(summary.failed), _also(summary.rejected, "count", "rejected")),
         Figure("Tokens in", show(summary.input_tokens, "compact"), _also(summary.output_tokens, "compact", "out")),
     ]
     if budget := summary.error_budget:
@@ -123,6 +123,11 @@ def class_section(summary: ClassSummary, title: str = "") -> Section:
     ]
     warnings = [warning for warning in summary.warnings if warning not in summary.notes]
     return Section(title, *_class_answer(summary), figures, [targets, latency_table(summary)], warnings, method)
+
+
+def _headline(value: float | None) -> str:
+    """A card has room for seven digits."""
+    return show(value, "compact" if value and value >= 1e7 else "count")
 
 
 def _certainty(units: InTarget) -> str:

@@ -25,7 +25,7 @@ def queue_section(detail: ClassDetail, charts: list[Block], zone: ZoneInfo) -> S
     if not queue.count and load.waiting_mean is None and rejected is None:
         answer = "The data has no queue times, queue depths or rejections, so it cannot show an overload."
         return Section("Queue", answer, "quiet")
-    p95, whose = percentile(queue, "p95"), f" in {listed(load.read_from)}" if load.read_from else ""
+    p95, whose = percentile(queue, "p95"), f" of the pool {listed(load.read_from)}:" if load.read_from else ""
     figures = [
         Figure(
             "Time in the queue, p95", p95.text or show(p95.value, "duration"), _known("mean", queue.mean, "duration")
@@ -35,6 +35,8 @@ def queue_section(detail: ClassDetail, charts: list[Block], zone: ZoneInfo) -> S
         Figure("Rejected", show(rejected, "count")),
     ]
     answer, tone = _answer(detail.overloads)
+    if not detail.overloads and not queue.count and load.waiting_mean is None:
+        answer, tone = "Its rejections show no overload. The data has no queue times or depths.", "quiet"
     blocks = [*charts, overloads_table(detail.overloads, zone)] if detail.overloads else charts
     return Section("Queue", answer, tone, figures, blocks, method=METHOD)
 

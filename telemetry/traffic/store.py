@@ -7,6 +7,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.db import transaction
+from django.db.models import F, Max, Min
 
 from capacity.database import insert_rows
 from capacity.models import Installation
@@ -17,7 +18,7 @@ from telemetry.calc.overlap import resolve
 from telemetry.calc.overloads import Pressure, window_pressure
 from telemetry.calc.rollups import by_origin, roll_up
 from telemetry.calc.spans import Span
-from telemetry.calc.windows import DAY_S, NUMBERS, Window
+from telemetry.calc.windows import DAY_S, DEMAND, NUMBERS, Window
 from telemetry.fleet.models import Source, Workload
 from telemetry.models import DailyDemand, Day, Expired, Hour, LongWindow, Month, RawWindow, Strain
 from telemetry.traffic import read
@@ -59,7 +60,17 @@ def rebuild_rollups(workload: Workload, start_s: int, end_s: int) -> None:
     """For every day that the range touches, unless it has expired."""
     zone = Installation.current().zone
     day = spans.calendar(zone)[1]
-    for days in spans.without(spans.widened((start_s, end_s), day), Expired.span_of(workload)):
+    # What a demand row adds depends on all the windows inside it, and it can run over midnight.
+    rows = RawWindow.objects.filter(
+        workload=workload, origin=DEMAND, start_s__range=(start_s - read.LONGEST_S, end_s - 1)
+    )
+    reach = (
+        rows.annotate(end_s=F("start_s") + F("length_s"))
+        .filter(end_s__gt=start_s)
+        .aggregate(a=Min("start_s"), b=Max("end_s"))
+    )
+    touched = min(start_s, reach["a"] or start_s), max(end_s, reach["b"] or end_s)
+    for days in spans.without(spans.widened(touched, day), Expired.span_of(workload)):
         for span in spans.cut(days, (day(at_s)[0] for at_s in range(*days, BATCH_S))):
             resolved = resolve(read.raw_windows(workload, *span))
             write_rollups(workload, span, resolved, zone)

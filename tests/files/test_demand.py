@@ -121,3 +121,9 @@ def test_a_spreadsheets_total_is_not_demand(last):
 
 def test_an_empty_count_beside_others_is_warned_about():
     assert "the first on line 2" in parse(OPENAI.replace("10.0", "n/a")).warnings[-1]
+
+
+def test_hourly_token_totals_are_not_silently_taken_for_three_requests():
+    rows = "".join(f"2026-03-02 0{hour}:00,90000,8000\n" for hour in range(3))
+
+    assert "If they are totals" in parse(f"timestamp,input_tokens,output_tokens\n{rows}").warnings[0]

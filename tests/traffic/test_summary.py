@@ -154,6 +154,14 @@ def test_a_demand_table_is_not_added_to_a_log(interval, stated, arrived):
     assert sum(parts) == pytest.approx(arrived, abs=0.01)
 
 
+def test_a_log_is_not_added_to_a_daily_row_that_runs_over_the_installations_midnight():
+    apply("timezone: America/New_York")
+    load(f"timestamp,value\n{at(0)},9000\n", interval="1d")
+    load(log(range(50_000, 53_600, 10)))
+
+    assert summary(at(-3 * 86400), at(3 * 86400))["arrived"] == 9000
+
+
 def test_hourly_rows_that_are_off_the_installations_hours_count_once():
     apply("timezone: Asia/Kolkata")
     load("timestamp,value\n" + "".join(f"{at(hour * 3600)},60\n" for hour in range(48)))
@@ -179,6 +187,16 @@ def test_a_batch_is_checked_against_its_deadline():
     assert [(day["done"], day["met"]) for day in found["batch_days"][:2]] == [(3, True), (2, False)]
     assert [(t["target"], t["value"], t["met"]) for t in found["targets"]] == [("3 by 06:00", 0.5, False)]
     assert found["in_target"]["estimate"] == 5
+
+
+@pytest.mark.parametrize(("after_the_deadline", "met"), [(0, True), (5, False)])
+def test_a_light_batch_meets_its_deadline_only_if_nothing_ran_late(after_the_deadline, met):
+    apply("classes: [{name: nightly, targets: [4000 by 06:00]}]")
+    scrape([window(s, 10 if s < 21600 else after_the_deadline) for s in range(0, 25200, 300)], "nightly")
+
+    day = summary(at(0), at(86400), "nightly")["batch_days"][0]
+
+    assert (day["done"], day["met"]) == (720, met)
 
 
 def test_a_pools_means_are_over_the_time_that_each_signal_was_reported():
