@@ -1,5 +1,6 @@
 """Queries to one source."""
 
+import gc
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -67,30 +68,41 @@ class Client:
         """`query` at the end of each window."""
         with self._asking():
             first, last = moment_at(start_s + WINDOW_S), moment_at(end_s)
-            found = self._parsed(self._api.custom_query_range(query, first, last, str(WINDOW_S), {**EXACT}))
-        return [each.where((each.times_s > start_s) & (each.times_s <= end_s)) for each in found]
+            return self._parsed(
+                self._api.custom_query_range(query, first, last, str(WINDOW_S), {**EXACT}), start_s, end_s
+            )
 
     def raw(self, selector: str, start_s: int, end_s: int) -> list[Samples]:
         """Every sample in (start, end]."""
         with self._asking():
-            found = self._parsed(self._api.custom_query(f"{selector}[{end_s - start_s}s]", {"time": end_s, **EXACT}))
-        return [kept for each in found if len((kept := each.where(each.times_s > start_s)).times_s)]
+            query = f"{selector}[{end_s - start_s}s]"
+            return self._parsed(self._api.custom_query(query, {"time": end_s, **EXACT}), start_s, end_s)
 
-    def _parsed(self, result: list[dict[str, Any]]) -> list[Samples]:
-        found = []
+    def _parsed(self, result: list[dict[str, Any]], start_s: int, end_s: int) -> list[Samples]:
+        """Series that have the same times share one array of them."""
+        found: list[Samples] = []
+        times, times_s = (), np.empty(0)
         for item in result:
-            if points := item.get("values"):
-                times_s, values = zip(*points, strict=True)
-                each = Samples(dict(item["metric"]), np.array(times_s, dtype=float), np.array([*map(float, values)]))
-                found.append(each.where(np.isfinite(each.values)))
-                self.samples += len(points)
+            if not (points := item.get("values")):
+                continue
+            own_times, values = zip(*points, strict=True)
+            if own_times != times:
+                times, times_s = own_times, np.array(own_times, dtype=float)
+            each = Samples(dict(item["metric"]), times_s, np.fromiter(map(float, values), float, len(values)))
+            if times[0] <= start_s or times[-1] > end_s or not np.isfinite(each.values.sum()):
+                each = each.where((times_s > start_s) & (times_s <= end_s) & np.isfinite(each.values))
+            found += [each] if len(each.times_s) else []
+            self.samples += len(points)
         return found
 
     @contextmanager
     def _asking(self) -> Iterator[None]:
+        gc.disable()  # an answer is a million small lists with no cycles, and collecting among them costs a third
         try:
             yield
         except (requests.RequestException, UnicodeError) as error:
             raise unreachable(self.source, error) from None
         except (KeyError, TypeError, ValueError, AttributeError):
             raise SourceError(self.source, f"answered with {NOT_PROMETHEUS}.") from None
+        finally:
+            gc.enable()

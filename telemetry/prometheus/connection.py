@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 import requests
+from pydantic_core import from_json
 
 from capacity.errors import LoadlineError
 from telemetry.fleet.models import Source
@@ -94,8 +95,8 @@ def _check(source: Source, response: requests.Response) -> None:
 
 def _body(response: requests.Response) -> dict[str, Any]:
     try:
-        body = response.json()
-    except (ValueError, RecursionError):
+        body = from_json(response.content, cache_strings="keys")
+    except ValueError:
         return {}
     return body if isinstance(body, dict) else {}
 

@@ -10,7 +10,7 @@ from telemetry.prometheus.models import SyncState
 HISTORY_S = 400 * DAY_S  # a first sync reads as much of this as the source still has
 LATE_S = 600  # the newest windows are read twice, for samples that came late
 FIRST_CHUNK_S, LONGEST_CHUNK_S = 3 * HOUR_S, DAY_S
-CHUNK_SAMPLES = 3_000_000
+CHUNK_SAMPLES = 4_500_000
 MOST_TIMEOUTS = 2
 
 

@@ -1,7 +1,7 @@
 """Sorting a source's series by the process that they came from."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -77,21 +77,24 @@ class Stream:
     def pod(self) -> str:
         return first_label(self.labels, POD)
 
-    def unwitnessed(self) -> dict[str, int]:
-        """The series that were scraped in windows in which no witness was: the rank of each one's spelling."""
-        ends_s = np.unique(window_end_s(self.witnessed_s()))
-        if np.isin(np.concatenate([[], *(s.times_s for s in self.edges + self.means)]), ends_s).all():
-            return {}
-        return {s.name: s.rank for s in self.edges + self.means if not np.isin(s.times_s, ends_s).all()}
+    def unwitnessed(self) -> set[str]:
+        """The names of the series that were scraped in windows in which no witness was."""
+        ends_s = set(window_end_s(self.witnessed_s()).tolist())
+        series = self.edges + self.means
+        is_covered = {key: ends_s.issuperset(times_s.tolist()) for key, times_s in _distinct_times(series).items()}
+        return {each.name for each in series if not is_covered[each.times_s.tobytes()]}
 
     def samples(self) -> Iterator[Samples]:
         """Every counter, at the times at which it was scraped. A window that was read again replaces its edges."""
         yield from self.raw
-        ends_s = window_end_s(self.scrapes_s)
+        ends_s, placed = window_end_s(self.scrapes_s), {}
+        for key, times_s in _distinct_times(self.edges).items():
+            last = np.searchsorted(ends_s, times_s, side="right") - 1
+            kept = (ends_s[last] == times_s) & ~self._was_reread(times_s)
+            placed[key] = self.scrapes_s[last[kept]], kept
         for each in self.edges:
-            last = np.searchsorted(ends_s, each.times_s, side="right") - 1
-            kept = (ends_s[last] == each.times_s) & ~self._was_reread(each.times_s)
-            yield replace(each, times_s=self.scrapes_s[last[kept]], values=each.values[kept])
+            times_s, kept = placed[each.times_s.tobytes()]
+            yield Samples(each.labels, times_s, each.values[kept], each.name, each.rank)
 
     def _was_reread(self, ends_s: Floats) -> Flags:
         found = np.zeros(len(ends_s), dtype=bool)
@@ -137,6 +140,11 @@ class Streams:
                     stream.started.append(each)
 
 
+def _distinct_times(series: list[Samples]) -> dict[bytes, Floats]:
+    """Nearly all of a process's series have the same."""
+    return {each.times_s.tobytes(): each.times_s for each in series}
+
+
 def named(series: Samples, runtime: Runtime, spelling: str) -> Samples:
     """Under the name that its table knows it by, and without the samples that can be no count."""
     labels = {name: value for name, value in series.labels.items() if name != "__name__"}
@@ -147,7 +155,7 @@ def named(series: Samples, runtime: Runtime, spelling: str) -> Samples:
         except ValueError:
             labels["le"] = "nan"
     renamed = Samples(labels, series.times_s, series.values, name, runtime.ranks[spelling])
-    return renamed.where((series.values >= 0) & (labels.get("le") != "nan"))
+    return renamed.where(series.values >= (np.inf if labels.get("le") == "nan" else 0))
 
 
 def address_of(labels: Labels) -> tuple[str, ...]:
