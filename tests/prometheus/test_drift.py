@@ -1,11 +1,16 @@
 """Desired against running."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
+from django.utils import timezone
 
+from planning.demo import fleet
 from telemetry.prometheus.calc.drift import Planned, Sighting, checks
+from telemetry.prometheus.drift import fleet_state
 from tests.prometheus.history import at, set_up, sync
+from tests.support.product import apply
 
 PLANNED = Planned(16, 16, 8, "llama-8b", ["chat"], "vLLM 0.11", "h100x8", {"prefix-caching": "on", "kv_tokens": "9000"})
 AS_PLANNED = {
@@ -59,3 +64,12 @@ def test_drift_and_unhealthy_devices_reach_the_page_and_the_api(prometheus, api,
     assert pool["unhealthy"] == ["GPU 0 on node-1.example.com: XID error 79."]
     assert api().get("/api/v1/running/", {"from": at(110), "to": at(120)}).json()["pools"][0]["unhealthy"] == []
     assert "chat does not run as planned, and chat had unhealthy" in signed_in("viewer").get("/sources/running/").text
+
+
+@pytest.mark.django_db
+def test_the_demo_shows_one_drift_and_one_fault():
+    apply(Path(fleet.__file__).with_name("setup.yaml").read_text())
+    fleet.add(timezone.now().date())
+    now_s = int(timezone.now().timestamp())
+    pools = fleet_state(now_s - 7 * 86400, now_s).pools
+    assert ([p.name for p in pools if p.drift], [p.name for p in pools if p.unhealthy]) == (["rag"], ["chat"])
