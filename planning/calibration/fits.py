@@ -15,7 +15,7 @@ from telemetry.calc.load_points import LoadPoint
 from telemetry.fleet.models import Profile
 from telemetry.models import StoredPoint
 
-METHOD = 2  # raise it when the fit changes, so that stored models are fitted again
+METHOD = 1  # raise it when the fit changes, so that stored models are fitted again
 
 
 def model_of(profile: Profile) -> ReplicaModel | None:

@@ -30,7 +30,10 @@ class QuestionForm(forms.Form):
         label="Cached share", required=False, min_value=0, max_value=1, help_text="Of prompt tokens, from 0 to 1."
     )
     targets = forms.CharField(
-        required=False, max_length=1000, help_text="Parted by semicolons: ttft p95 <= 1s; tpot p95 <= 50ms"
+        required=False,
+        max_length=1000,
+        widget=forms.TextInput({"size": 44}),
+        help_text="Parted by semicolons: ttft p95 <= 1s; tpot p95 <= 50ms",
     )
 
     def clean_targets(self) -> Targets | None:

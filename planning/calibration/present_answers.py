@@ -52,7 +52,9 @@ def answer_section(question: Question, found: Answer, method: list[str]) -> Sect
     blocks: list[Block] = []
     if found.ttft.mean is not None:
         rows = [[targets.METRICS[m], *(ranged(getattr(found, m), s) for s in STATISTICS)] for m in METRICS]
-        blocks.append(table("Modelled latency", ["", *((name, "duration") for name in STATISTICS)], rows, note=RANGES))
+        blocks.append(
+            table("Modelled latency", ["Latency", *((name, "duration") for name in STATISTICS)], rows, note=RANGES)
+        )
     if found.command:
         blocks.append(Code(SETTLE, found.command))
     figures = []

@@ -53,9 +53,7 @@ def pool_section(check: PoolCheck, curves: ProfileCurves) -> Section:
     if not check.days:
         answer = f"{check.pool} has served {plural(len(check.hours), 'hour')}, with no model yet to compare them with."
     else:
-        answer = (
-            f"{check.pool} has parted from the model: {how}." if how else f"{check.pool} runs as the model expects."
-        )
+        answer = f"{check.pool} has parted from the model." if how else f"{check.pool} runs as the model expects."
     tolerances = ", ".join(f"{number(factor)} for the {WORDS[name]}" for name, factor in TOLERANCES.items())
     method = [
         "Each day's busiest hour is simulated at its observed rate per replica, with its own mean lengths.",
@@ -167,4 +165,4 @@ def _curve_chart(check: PoolCheck, curves: ProfileCurves, metric: str) -> Chart 
 
 
 def _signed(error: float) -> str:
-    return f"{error:+.0%}".replace("-", "−")
+    return f"{error:+.0%}".replace("-", "−") if round(error, 2) else "0%"

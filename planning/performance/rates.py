@@ -55,7 +55,8 @@ def _first_basis(profile: Profile, mix: Mix) -> ReplicaRate:
     curves = curves_of(StoredPoint.of(profile), mix.targets)
     matching = [curve for curve in curves if curve.distance(*lengths) <= SAME_LENGTH]
     nearest = min(curves, key=lambda curve: curve.distance(*lengths), default=None)
-    model = model_of(profile) if _generates_tokens(mix) else None
+    # Options that are only being compared get no second opinion on a measured rate: that keeps a comparison quick.
+    model = model_of(profile) if _generates_tokens(mix) and (mix.pool or not matching) else None
     if matching:
         curve = min(matching, key=lambda c: (c.is_closed_loop, round(c.distance(*lengths), 2), -len(c.points)))
         return _with_model(profile, mix, curve, model) if model else _measured(profile, mix, curve, None)

@@ -1,21 +1,15 @@
+import gc
 from argparse import ArgumentParser
 from dataclasses import replace
 from typing import Any
 
 from capacity.command import LoadlineCommand, Output
 from capacity.errors import InputError
-from planning.calibration.present_answers import predictions_section
-from planning.calibration.question_files import read_points, read_questions, read_runs
-from planning.performance.calc.limits import StatedLimits
-from planning.performance.calc.predictions import Predictor
-from planning.performance.calc.simulator import MAX_SEQUENCES, MAX_TOKENS
 from telemetry.calc.targets import parse_targets
-from telemetry.readers.document import opened
-from telemetry.readers.flags import add_read_flags, read_options
 
 COUNTS = {
-    "max_batch": (MAX_SEQUENCES * 5, "the server's limit on sequences at once"),
-    "token_budget": (MAX_TOKENS, "the server's limit on tokens in one step"),
+    "max_batch": (10**5, "the server's limit on sequences at once"),
+    "token_budget": (10**7, "the server's limit on tokens in one step"),
     "kv_tokens": (10**12, "the size of the server's KV cache"),
     "replicas": (10**6, "how many replicas served the load test"),
 }
@@ -25,7 +19,16 @@ class Command(LoadlineCommand):
     help = "Fits a model to load tests, and says what one replica would do under other traffic."
     needs_database = False
 
+    def main(self, name: str, arguments: list[str]) -> int:
+        """Collecting garbage while libraries load, and again on exit, would take a third of the command's time."""
+        gc.set_threshold(200_000)
+        exit_code = super().main(name, arguments)
+        gc.freeze()
+        return exit_code
+
     def add_arguments(self, parser: ArgumentParser) -> None:
+        from telemetry.readers.flags import add_read_flags
+
         parser.add_argument("benchmarks", nargs="+", metavar="BENCHMARK", help="a file, a folder or a zip")
         asked = parser.add_mutually_exclusive_group(required=True)
         asked.add_argument("--ask", metavar="FILE", help="rows of input_tokens, output_tokens, and rate or concurrency")
@@ -43,6 +46,13 @@ class Command(LoadlineCommand):
         add_read_flags(parser)
 
     def run(self, **options: Any) -> Output:
+        from planning.calibration.present_answers import predictions_section
+        from planning.calibration.question_files import read_points, read_questions, read_runs
+        from planning.performance.calc.limits import StatedLimits
+        from planning.performance.calc.predictions import Predictor
+        from telemetry.readers.document import opened
+        from telemetry.readers.flags import read_options
+
         for name, (most, _) in COUNTS.items():
             if options[name] is not None and not 1 <= options[name] <= most:
                 raise InputError(f"--{name.replace('_', '-')}: {options[name]} is not between 1 and {most:,}.")

@@ -90,22 +90,15 @@ def answer(model: ReplicaModel, question: Question, targets: Targets | None = No
         capped, capped_at = _at_concurrency(model, load, question.concurrency)
         if not question.rate or capped_at.per_s < question.rate:
             result, at = replace(capped, stable=not question.rate), capped_at
-    doubts = reach.doubts(model, at) if at else []
+    doubts, doubted = reach.doubts(model, at) if at else [], (question.rate, question.concurrency)
     if targets is not None:
         highest = highest_rate(model, stream_of(load.shape, load.arrivals), [targets.latency])
-        result = replace(
-            result,
-            max_rate=highest.per_s,
-            max_rate_range=highest.range,
-            limited_by=highest.limited_by,
-            arrivals=load.arrivals,
-        )
-        doubts = doubts or reach.doubts(model, highest.at)
-    command = (
-        reach.command(model.served_name, load.shape, question.rate or result.max_rate, question.concurrency)
-        if doubts
-        else None
-    )
+        found = {"max_rate": highest.per_s, "max_rate_range": highest.range, "limited_by": highest.limited_by}
+        result = replace(result, **found, arrivals=load.arrivals)  # type: ignore[arg-type]
+        if not doubts:
+            doubts = [f"At the highest rate: {text}" for text in reach.doubts(model, highest.at)]
+            doubted = highest.per_s, None
+    command = reach.command(model.served_name, load.shape, *doubted) if doubts else None
     return replace(result, warnings=[*result.warnings, *doubts], command=command)
 
 

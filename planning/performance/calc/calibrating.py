@@ -185,6 +185,8 @@ def _warnings(seen: list[Observation]) -> list[str]:
         warnings.append(
             "No load point shows the first token without a queue, so the cost of a prompt is a rough guess."
         )
+    if any(each.had_errors for each in seen):
+        warnings.append("Many requests failed in every load point, and the model knows only of those that succeeded.")
     if len(seen) < 3:
         warnings.append("The model rests on fewer than three load points, so its ranges are wide.")
     return warnings

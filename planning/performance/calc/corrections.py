@@ -27,7 +27,7 @@ class Channel:
 
 
 CHANNELS = {
-    SPEED: Channel(0.1, 0.025, (1.5, 5, 4)),
+    SPEED: Channel(0.1, 0.028, (1.5, 5, 4.5)),
     "closed ttft": Channel(0.3, 0.08, (2.2, 8, 2)),
     "open ttft": Channel(0.1, 0.03),
 }
@@ -35,7 +35,7 @@ OTHER_MEANS = Channel(0.03, 0.01)
 TAIL_AMPLITUDES = {"ttft": 0.1, "tpot": 0.04, "e2e": 0.04, "itl": 0.2, "queue": 0.3}
 CLOSED_TAILS = 3  # times wider
 PRIOR_POINTS = 4  # a channel's own sizes count as much as this many points
-SMALLEST_SCALE = 0.6
+SMALLEST_SCALE = 0.7
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from planning.performance.calc.simulator import MAX_SEQUENCES, MAX_TOKENS, Reque
 from planning.performance.calc.steps import Shape
 from telemetry.calc.load_points import STATISTICS, LoadPoint
 
-KEEPS_UP = 0.95
+SAME_RATE, KEEPS_UP = 0.95, 0.9
 MOST_ERRORS = 0.2  # above this, latencies describe only the requests that got through
 SAME_PACE = 1.3
 SHORTEST_S, LONGEST_S = 1e-6, 1e6
@@ -40,6 +40,7 @@ class Observation:
     arrivals: str | None = None
     completed: float | None = None
     fell_behind: bool = False
+    had_errors: bool = False
     is_queued: bool = False  # its first token waited for a place, so it says nothing about step times
     knows_spread: bool = False
     latency_s: dict[str, float] = field(default_factory=dict)
@@ -58,9 +59,10 @@ class Observation:
 
 
 def observations(points: Sequence[LoadPoint]) -> list[Observation]:
-    """Those of the points that say something about step times."""
+    """Those of the points that say something about step times. Runs with many errors are a last resort."""
     found = (_from_llama_cpp(point) if point.details.get("no_server") else _from_server(point) for point in points)
-    return [each for each in found if each and _is_plausible(each)]
+    usable = [each for each in found if each and _is_plausible(each)]
+    return [each for each in usable if not each.had_errors] or usable
 
 
 def typical(latency_s: dict[str, float], metric: str) -> str | None:
@@ -69,8 +71,7 @@ def typical(latency_s: dict[str, float], metric: str) -> str | None:
 
 
 def _from_server(point: LoadPoint) -> Observation | None:
-    failed = not point.is_measurement or (point.error_share or 0) > MOST_ERRORS
-    if failed or point.input_tokens is None or point.output_tokens is None:
+    if not point.is_measurement or point.input_tokens is None or point.output_tokens is None:
         return None
     rows = _rows(point)
     shape = rows.requests.shape() if rows else _shape(point, point.input_tokens, point.output_tokens)
@@ -90,6 +91,7 @@ def _from_server(point: LoadPoint) -> Observation | None:
         first_s,
         pace_s,
         completed=point.completed,
+        had_errors=(point.error_share or 0) > MOST_ERRORS,
         knows_spread=bool(rows) or {"input_tokens_std", "output_tokens_std"} <= point.details.keys(),
         latency_s=latency_s,
         rows=rows,
@@ -97,8 +99,8 @@ def _from_server(point: LoadPoint) -> Observation | None:
     whole_s = (first_s or 0) + decode_s
     if point.arrival_rate and not (users and point.arrival_rate * whole_s > users):
         sustained = _sustained_per_s(point, decode_s) or point.arrival_rate
-        behind = sustained < KEEPS_UP * point.arrival_rate
-        per_s = sustained if behind else point.arrival_rate
+        per_s = sustained if sustained < SAME_RATE * point.arrival_rate else point.arrival_rate
+        behind = sustained < _least_share(point) * point.arrival_rate
         return replace(base, loop="open", per_s=per_s, fell_behind=behind, arrivals=point.arrivals)
     if users and whole_s:
         users = max(1, min(users, point.completed or users))
@@ -151,6 +153,12 @@ def _sustained_per_s(point: LoadPoint, drain_s: float) -> float | None:
         return None
     duration_s = point.duration_s or (point.completed / achieved if point.completed else None)
     return achieved / (max(0.5, 1 - drain_s / duration_s) if duration_s else 1)
+
+
+def _least_share(point: LoadPoint) -> float:
+    """The share of its rate that a server which keeps up could show, given chance arrivals and a few errors."""
+    by_chance = 2 / point.completed**0.5 if point.completed and point.arrivals != "even" else 0
+    return max(0.5, min(KEEPS_UP, 1 - by_chance)) * (1 - min(point.error_share or 0, MOST_ERRORS))
 
 
 def _rows(point: LoadPoint) -> Rows | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -16,12 +17,12 @@ BURST_NOISE = 5  # times more: a burst has no steady state
 # the time per output token, the time to the first token, and that time for each prompt token.
 PRIORS = {
     "base_s": (0.7, "pace", 0.7),
-    "root_s": (0.05, "pace", 3.0),
+    "root_s": (0.035, "pace", 3.0),
     "sequence_s": (1 / 4, "batching", 0.6),
-    "context_s": (1 / 2200, "", 1.8),
-    "prompt_s": (0.04, "first", 1.0),
+    "context_s": (1 / 1800, "", 1.8),
+    "prompt_s": (0.03, "first", 1.0),
     "prompt_token_s": (0.4, "token", 1.0),
-    "attention_s": (1 / 15_000, "", 0.7),
+    "attention_s": (1 / 11_000, "", 0.7),
     "overhead_s": (0.18, "first", 1.0),
     "lag": (1.2, "", 0.7),
     "herd": (0.1, "", 1.0),
@@ -59,7 +60,7 @@ class Fit:
     prior: Prior
     offsets: list[float]
 
-    @property
+    @cached_property
     def parameters(self) -> Parameters:
         return self.prior.parameters(np.array(self.offsets))
 
@@ -70,9 +71,12 @@ class Fit:
 
     def gradients(self, at: Operating) -> tuple[Floats, Floats]:
         """Of log TPOT and log TTFT by the offsets: a row for each point."""
-        nudged = np.array(self.offsets) + NUDGE * np.eye(PARAMETERS + 1, PARAMETERS, -1)
-        pace, first = (np.log(values) for values in latencies_s(self.prior.parameters(nudged), at))
+        pace, first = (np.log(values) for values in latencies_s(self._nudged, at))
         return (pace[1:] - pace[0]).T / NUDGE, (first[1:] - first[0]).T / NUDGE
+
+    @cached_property
+    def _nudged(self) -> Parameters:
+        return self.prior.parameters(np.array(self.offsets) + NUDGE * np.eye(PARAMETERS + 1, PARAMETERS, -1))
 
 
 def prior_for(seen: Sequence[Observation]) -> Prior:

@@ -16,7 +16,7 @@ from telemetry.calc.targets import LatencyTarget
 STABLE = 0.98  # of saturation
 IDLE = 1e-4  # of saturation
 Z90 = 1.645
-PRECISION = 0.02  # of the bracket, inside which the rate is interpolated
+PRECISION, RANGE_PRECISION = 0.025, 0.1  # of the bracket, inside which the rate is interpolated
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class _Search:
         low, high = self.top * IDLE, self.top
         if excess(low) > 0:
             return 0, self._culprit(low)
-        while high - low > PRECISION * high:
+        while high - low > (RANGE_PRECISION if sigmas else PRECISION) * high:
             middle = (low + high) / 2
             low, high = (low, middle) if excess(middle) > 0 else (middle, high)
         if excess(high) <= 0:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 from planning.performance.calc.evidence import Observation
-from planning.performance.calc.steps import Limits
+from planning.performance.calc.steps import UNFILLED, Limits
 
 DEFAULT_TOKEN_BUDGET = 8192
 NEAR = 1.1
@@ -91,7 +91,7 @@ def _candidates(stated: StatedLimits, seen: Sequence[Observation]) -> Iterator[t
     most_sequences, most_tokens = most_seen(seen)
     for full in (each for each in seen if each.is_queued and each.sequences > 0):
         running = max(1, full.sequences * full.shape.output_tokens / (full.shape.output_tokens - 1))
-        tokens = running * full.shape.context_tokens
+        tokens = (running + UNFILLED) * full.shape.context_tokens
         if (stated.max_batch or math.inf) > running * NEAR and (stated.kv_tokens or math.inf) > tokens * NEAR:
             yield (
                 round(running) if most_sequences < max(1, full.sequences) * NEAR and not stated.max_batch else None,

@@ -34,7 +34,7 @@ class ReplicaModel:
     warnings: list[str] = field(default_factory=list)
     served_name: str | None = None  # of the language model, for benchmark commands
 
-    @cached_property
+    @property
     def parameters(self) -> Parameters:
         return self.fit.parameters
 

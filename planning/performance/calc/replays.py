@@ -101,8 +101,9 @@ def _limits_to_try(runs: Sequence[Rows], stated: StatedLimits) -> list[StatedLim
     batch = max(1, round(np.quantile(sequences, 0.98)))  # a client's clock can show one or two too many
     batch = next((2**power for power in range(16) if abs(batch / 2**power - 1) < 0.05), batch)
     with_batch = replace(stated, max_batch=stated.max_batch or batch)
-    with_memory = replace(stated, kv_tokens=stated.kv_tokens or max(1, round(tokens.max())))
-    return list(dict.fromkeys([stated, with_batch, with_memory]))
+    # A sequence that was preempted looks as if it were in flight, but holds no memory.
+    with_memory = [replace(stated, kv_tokens=stated.kv_tokens or round(tokens.max() * held) + 1) for held in (1, 0.92)]
+    return list(dict.fromkeys([stated, with_batch, *with_memory]))
 
 
 def _levels(run: Rows) -> tuple[Floats, Floats, np.ndarray]:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 Amount = Any  # a number, or an array of them: the fit tries many parameters on many points at once
+UNFILLED = 0.5  # of a sequence: what a full KV cache has left, on average
 
 
 class StepTimes(NamedTuple):
@@ -75,7 +76,7 @@ def prefill_s(steps: StepTimes, shape: Shape) -> Amount:
 
 def most_prompts_per_step(limits: Limits, shape: Shape) -> float:
     """A request holds its place for as many steps as it has output tokens, which bounds how fast others can start."""
-    in_memory = max(1, limits.kv_tokens / shape.context_tokens) if limits.kv_tokens else np.inf
+    in_memory = max(1, limits.kv_tokens / shape.context_tokens - UNFILLED) if limits.kv_tokens else np.inf
     tokens = shape.input_tokens * (1 - shape.cached_share) + shape.output_tokens - 1
     return float(min(min(limits.max_batch, in_memory) / shape.output_tokens, limits.token_budget / max(tokens, 1)))
 
