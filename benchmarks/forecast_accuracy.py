@@ -69,9 +69,9 @@ def scores(name: str, peaks: Floats, origin: int, forecaster: Forecaster) -> Ite
     parts = (daily, 0, 28), (daily, 0, 90 * (len(future) >= 90)), (periodic, 0, 3), (periodic, 3, PERIODS)
     for task, ((ours, naive, actual), first, end) in zip(TASKS, parts, strict=True):
         if len(at := first + np.flatnonzero(actual[first:end] > 0)):
-            losses = (float(pinball(each[:, at], actual[at]).mean() / scale) for each in (ours, naive))
+            loss, naive_loss = (float(pinball(each[:, at], actual[at]).mean() / scale) for each in (ours, naive))
             outside = float((actual[at] > ours[2, at]).mean()), float((actual[at] < ours[0, at]).mean())
-            yield Score(name, origin, task, *losses, *outside)
+            yield Score(name, origin, task, loss, naive_loss, *outside)
 
 
 def cell(found: list[Score]) -> str:

@@ -108,7 +108,7 @@ def draw(model: Fit, days: int, trending: np.ndarray | None = None) -> Floats:
     logs += (model.level + model.growth * faded - model.passing * (1 - 0.5 ** (ahead[1:] / 21)))[:, None]
     past_weeks = _softened(model.noise)[::-1]
     # A few weeks show the size of the noise poorly. The median path gets less, or one spike would recur every month.
-    noise_scale = 1 + np.clip(0.4 * draws.level - 0.5, -1, 0.3) / len(past_weeks)
+    noise_scale = 1 + np.clip(0.5 * draws.level - 0.5, -1, 0.5) / len(past_weeks)
     picked = (draws.picks[:weeks] * len(past_weeks)).astype(int)
     for weekday in range(7):
         logs[weekday::7] += model.weekday[weekday] + past_weeks[:, weekday][picked] * noise_scale
