@@ -1,4 +1,4 @@
-"""How fast the what-if simulator is, and how much memory a trial takes. `--limit` adds a trial at the size limit."""
+"""How fast the what-if simulator is, and how much memory a trial takes. `--limit` runs the largest trial instead."""
 
 import os
 import subprocess
@@ -71,7 +71,7 @@ def simulator() -> None:
         print(f"{policy:9} one run {run_s:.2f} CPU s; the fewest replicas ({fewest[-1]}) in {search_s:.2f} CPU s")
 
 
-def command(count: int) -> None:
+def command(count: int, *cases: str) -> None:
     """The whole command, from its start to its JSON."""
     with tempfile.TemporaryDirectory() as folder:
 
@@ -93,9 +93,7 @@ def command(count: int) -> None:
             loadline("import", f"{name}.csv", "--class", name, "--start", "2026-01-01")
         trial = ["whatif", "pool", "--from", "2026-01-01", "--to", "2026-01-02", "--json"]
         loadline(*trial[:5], "2026-01-01T00:01")  # fits the model
-        for flags in (["--skip-sizing"], [], ["--policy", "priority"], ["--rank", "levers"])[
-            : 4 if count == REQUESTS else 3
-        ]:
+        for flags in map(str.split, cases):
             print(f"{count:,} requests, whatif {' '.join(flags)}: {loadline(*trial, *flags)}", flush=True)
 
 
@@ -114,7 +112,8 @@ def _write_files(folder: Path, count: int) -> None:
 
 
 if __name__ == "__main__":
-    simulator()
-    command(REQUESTS)
     if "--limit" in sys.argv:
-        command(MAX_REQUESTS)
+        command(MAX_REQUESTS, "--policy priority --lose replica")
+    else:
+        simulator()
+        command(REQUESTS, "--skip-sizing", "", "--policy priority", "--rank levers")

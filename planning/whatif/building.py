@@ -85,12 +85,7 @@ class Builder:
             ),
             calm_s=_or(data["calm_s"], self.baseline.calm_s),
         )
-        setup = replace(
-            setup,
-            elevated=data["elevated_when"] or default_conditions(setup, "elevated"),
-            peak=data["peak_when"] or default_conditions(setup, "peak"),
-        )
-        setup = _with_limits(self._with_models(setup, data), data)
+        setup = _with_limits(self._with_models(_with_conditions(setup, data), data), data)
         return replace(setup, burst=self._burst(setup, data), failure=_failure(setup, data))
 
     def _with_rules(self, service: Service, workload: Workload, data: dict[str, Any]) -> Service:
@@ -157,6 +152,17 @@ def _other_pool(pool: Pool) -> Annex:
     if not 0 < pool.most_replicas <= MAX_REPLICAS:
         raise InputError(f"To take a fallback, the pool {pool} must state from 1 to {MAX_REPLICAS:,} replicas.")
     return Annex(pool.name, server_of(pool.profile), pool.most_replicas)
+
+
+def _with_conditions(setup: Setup, data: dict[str, Any]) -> Setup:
+    """If only one state's conditions are stated, the peak's are twice the elevated state's."""
+    elevated, peak = data["elevated_when"], data["peak_when"]
+    halved, doubled = {signal: at / 2 for signal, at in peak.items()}, {s: at * 2 for s, at in elevated.items()}
+    return replace(
+        setup,
+        elevated=elevated or halved or default_conditions(setup, "elevated"),
+        peak=peak or doubled or default_conditions(setup, "peak"),
+    )
 
 
 def _with_limits(setup: Setup, data: dict[str, Any]) -> Setup:

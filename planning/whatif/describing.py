@@ -13,9 +13,15 @@ POLICY_NAMES = {policy: text.partition(":")[0].lower() for policy, text in POLIC
 def changes(baseline: Setup, changed: Setup, options: Options) -> list[str]:
     """Phrases that can follow "with"."""
     found = [POLICY_NAMES[changed.policy]] if changed.policy != baseline.policy else []
+    if not found and changed.policy == "states" and _states(changed) != _states(baseline):
+        found.append("other state rules")
     for before, after in zip(baseline.own, changed.own, strict=True):
         found += _class_changes(before, after, options)
     return [*found, *_levers(baseline, changed, options), *_capacity(changed)]
+
+
+def _states(setup: Setup) -> list[object]:
+    return [setup.elevated, setup.peak, setup.calm_s, *(service.rules for service in setup.own)]
 
 
 def _class_changes(before: Service, after: Service, options: Options) -> Iterator[str]:
@@ -104,7 +110,9 @@ def assumptions(baseline: Setup, changed: Setup) -> Iterator[str]:
         yield "Another model has replicas of its own and no reserve. On the pool's hardware, it shares the machines."
 
 
-def warnings(changed: Setup) -> Iterator[str]:
+def warnings(baseline: Setup, changed: Setup) -> Iterator[str]:
+    if changed.policy == "shared" and [s.priority for s in changed.own] != [s.priority for s in baseline.own]:
+        yield "One shared pool ignores priorities. Choose the policy 'priority' to use them."
     if changed.policy in ("priority", "preempt") and len({service.priority for service in changed.own}) == 1:
         yield "Every class has the same priority, so this policy is first come, first served."
     if changed.routing == "affinity" and not changed.affinity_hit_rate:

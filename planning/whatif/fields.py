@@ -100,7 +100,9 @@ def groups(profiles: dict[str, str]) -> dict[str, dict[str, forms.Field]]:
                 "Any of waiting or load (requests per replica), wait, tpot, or rate (per second), "
                 "like 'waiting >= 2, wait >= 250ms'. From the targets if empty.",
             ),
-            "peak_when": conditions("Peak when", "Written in the same way. From the targets if empty."),
+            "peak_when": conditions(
+                "Peak when", "Written in the same way. Twice those, or from the targets, if empty."
+            ),
             "calm_s": amount("Step down after (s)", 0, 86400, "With no condition met. 30 if empty."),
         },
         "Burst capacity": {

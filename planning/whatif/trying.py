@@ -13,7 +13,7 @@ from planning.whatif.building import Builder
 from planning.whatif.calc.checks import check
 from planning.whatif.calc.ranking import Candidate
 from planning.whatif.calc.results import TrialOption, WhatIf
-from planning.whatif.calc.setup import MAX_RANKED_REQUESTS, MAX_REQUESTS, Setup, TenantLimits
+from planning.whatif.calc.setup import MAX_RANKED_REQUESTS, MAX_REPLICAS, MAX_REQUESTS, Setup, TenantLimits
 from planning.whatif.calc.study import Question, study
 from planning.whatif.candidates import candidates_of, without_levers
 from planning.whatif.forms import Options, TrialForm, checked
@@ -50,13 +50,13 @@ def prepare(form: TrialForm, zone: ZoneInfo | None = None, most_requests: int = 
     # A ranking tries the stated levers one at a time, so its own change leaves them out.
     applied = without_levers(options) if data["rank"] == "levers" else options
     changed = builder.changed(checked(pool, applied).cleaned_data)
-    if changed.affinity_hit_rate and changed.routing != "affinity":
-        raise InputError("affinity_hit_rate: it applies only when the routing is affinity.")
+    _check_used(applied, changed)
 
     changes = describing.changes(builder.baseline, changed, applied)
     replicas = data["replicas"] or pool.most_replicas or None
+    today = pool.most_replicas if pool.most_replicas <= MAX_REPLICAS else None
     # Both sides get the same replicas, unless their number is all that changes.
-    baseline_replicas = replicas if changes else pool.most_replicas or replicas
+    baseline_replicas = replicas if changes else today or replicas
     if replicas and replicas != baseline_replicas:
         changes = [plural(replicas, "replica")]
     check(changed, replicas)
@@ -84,6 +84,25 @@ def prepare(form: TrialForm, zone: ZoneInfo | None = None, most_requests: int = 
     )
 
 
+def _check_used(options: Options, setup: Setup) -> None:
+    """An option that would silently do nothing is refused."""
+    has_states = setup.policy == "states" or options.get("rank") == "policies"
+    fallbacks = {value.partition(":")[0] for name, value in options.items() if name.startswith("fallback.")}
+    needs = {
+        "affinity_hit_rate": (setup.routing == "affinity", "the routing 'affinity'"),
+        "elevated_when": (has_states or setup.burst, "the policy 'states'"),
+        "peak_when": (has_states, "the policy 'states'"),
+        "calm_s": (has_states, "the policy 'states'"),
+        "failure_s": (setup.failure, "a loss or a surge"),
+        "case": ("month" in options, "a forecast month"),
+        "shorten_to": ("shorten" in fallbacks, "a class whose fallback is to shorten"),
+        "fallback_replicas": ("model" in fallbacks, "a class whose fallback is a model"),
+    }
+    for option, (is_used, needed) in needs.items():
+        if option in options and not is_used:
+            raise InputError(f"{option}: it applies only with {needed}.")
+
+
 def _check_size(stretch: Stretch, pool: Pool, most_requests: int) -> None:
     expected = expected_requests(stretch)
     if not expected:
@@ -108,7 +127,7 @@ def try_out(trial: Prepared, report: Callable[[float, str], None] = lambda *_: N
     warnings = [
         *trial.stretch.warnings,
         *loader.warnings,
-        *describing.warnings(trial.changed),
+        *describing.warnings(trial.baseline, trial.changed),
         *found.warnings,
     ]
     return WhatIf(

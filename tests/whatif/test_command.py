@@ -150,7 +150,7 @@ def test_a_forecast_month_has_the_plans_peak_rate(growing):
 
 def test_a_quantized_profile_is_offered_only_with_its_own_load_test_and_quality(growing, write):
     def quantized():
-        return next(each for each in whatif("--rank", "levers", "--scale", 0.2)["ranking"] if "fp8" in each["name"])
+        return next(each for each in whatif("--rank", "levers", "--scale", 0.1)["ranking"] if "fp8" in each["name"])
 
     def import_score(value):
         scores = {"results": {"gsm8k": {"exact_match,strict-match": value}}, "n-shot": {"gsm8k": 5}}
@@ -179,10 +179,10 @@ def test_a_lever_moves_the_order_by_date_as_far_as_demand_takes_to_grow_into_it(
 
 def test_a_run_past_the_size_limit_is_refused_and_a_busiest_day_is_cut_to_fit(fleet, write):
     import_days(write, [600_000] * 24, "1h")
-    with pytest.raises(InputError, match=r"about 14,400,000 requests.*at most 2,000,000"):
+    with pytest.raises(InputError, match=r"about 14,400,000 requests.*at most 1,000,000"):
         whatif("--from", "2026-01-01", "--to", "2026-01-02")
     stretch = prepare(checked(Pool.named("main"), {"stretch": "busiest-day"})).stretch
-    assert (stretch.end - stretch.start).total_seconds() == pytest.approx(200 * 60, abs=300)
+    assert (stretch.end - stretch.start).total_seconds() == pytest.approx(100 * 60, abs=300)
     assert "only its busiest" in stretch.warnings[0]
 
 
@@ -200,6 +200,7 @@ def test_bad_options_are_refused_with_their_cause(rush):
         ("--burst-price", "3"): "burst_replicas: State this too",
         ("--tenant-concurrency", "2"): "need request logs with a tenant column",
         ("--max-batch", "64", "--token-budget", "32"): "cannot give a token to each",
+        ("--peak-when", "wait >= 1s"): "applies only with the policy 'states'",
         ("--month", "2020-01"): "month: choose one from",
     }
     for flags, cause in refusals.items():
@@ -211,3 +212,27 @@ def test_a_profile_without_a_load_test_is_refused_with_the_next_step(db):
     apply()
     with pytest.raises(InputError, match=r"gpu cannot be simulated.*Import one"):
         loadline("whatif", "chat")
+
+
+def test_stated_conditions_and_rules_reach_the_states(rush):
+    flags = ["--policy", "states", "--elevated-when", "load >= 0.1, wait >= 250ms", "--in-peak", "bulk=fallback"]
+    result = whatif(*HOUR, *flags, "--skip-sizing")
+    assert result["states"]["states"][2]["enters_when"] == {"load": 0.2, "wait": 0.5}
+    assert result["classes"][1]["rejected"] == 120  # two chat requests on six replicas are already a peak
+
+
+def test_a_batch_class_is_sized_on_its_deadline_in_the_installations_zone(fleet, write):
+    apply("timezone: Europe/Berlin\nclasses: [{name: nightly, pool: main, targets: [1500 by 11:10]}]")
+    loadline("import", write(request_log([0] * 1500)), "--class", "nightly")
+    result = whatif("--from", f"{DAY}T11:00", "--to", f"{DAY}T11:05", "--replicas", 2)
+    assert result["classes"][2]["in_target_share"] == pytest.approx(2 * 600 / 1500, abs=0.01)
+    assert result["sizing"]["fewest_replicas"] == 3
+
+
+def test_tenants_come_from_the_request_log(fleet, write):
+    log = request_log(
+        [30] * 60 + list(range(60)), tenant=["loud"] * 60 + ["quiet"] * 60, output_tokens=[200] * 60 + [100] * 60
+    )
+    loadline("import", write(log), "--class", "chat")
+    loud, quiet = whatif("--tenant-concurrency", 3, "--skip-sizing")["tenants"]
+    assert (loud["name"], loud["rejected"], quiet["suffers"], quiet["in_target_share"]) == ("loud", 57, True, 1)

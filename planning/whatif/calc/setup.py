@@ -8,7 +8,7 @@ from typing import Literal
 from planning.performance.calc.steps import Limits, StepTimes
 from telemetry.calc.targets import Targets
 
-MAX_REQUESTS = 2_000_000
+MAX_REQUESTS = 1_000_000  # keeps a trial under 1 GB
 MAX_RANKED_REQUESTS = 500_000  # a ranking simulates its traffic some 150 times
 MAX_REPLICAS = 1_000
 MAX_DAYS = 31

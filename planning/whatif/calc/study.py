@@ -137,6 +137,7 @@ def _prepared(question: Question, progress: Progress) -> tuple[Bench, Question]:
 
 
 def _side(bench: Bench, asked: Setup, replicas: int | None, is_sized: bool, like: Side | None = None) -> Side:
+    check(asked, replicas)
     near = like.fit if like and "separate" not in (asked.policy, like.asked.policy) else None
     fit = bench.fewest(asked, near) if is_sized or replicas is None else None
     if replicas is None:
@@ -146,7 +147,6 @@ def _side(bench: Bench, asked: Setup, replicas: int | None, is_sized: bool, like
     setup = asked
     if asked.smaller_share:
         setup = replace(asked, annexes=(fit or bench.size_smaller(asked)).setup.annexes)
-    check(setup, replicas)
     return Side(asked, bench.split(setup, replicas, fit), replicas, fit if is_sized else None)
 
 
