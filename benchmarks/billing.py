@@ -5,7 +5,6 @@
 The baseline is pandas reading the same CSV whole and adding up one column as floats.
 """
 
-import csv
 import gzip
 import json
 import os
@@ -26,7 +25,25 @@ pools: [{name: chat, profile: llama, offer: rented, replicas: 24}]
 """
 BASELINE = "import sys, pandas; pandas.read_csv(sys.argv[1])['EffectiveCost'].sum()"
 TO_PARQUET = "import sys, pyarrow.csv as c, pyarrow.parquet as p; p.write_table(c.read_csv(sys.argv[1]), sys.argv[2])"
-OTHER_COLUMNS = 28  # for the 44 of a real export
+ROW = {
+    "BillingPeriodStart": "2026-11-01T00:00:00Z",
+    "BillingPeriodEnd": "2026-12-01T00:00:00Z",
+    "ChargePeriodStart": "{hour}:00:00Z",
+    "ChargePeriodEnd": "{hour}:59:59Z",
+    "BillingAccountId": "1234567890123",
+    "ProviderName": "AWS",
+    "BillingCurrency": "USD",
+    "ChargeCategory": "Usage",
+    "ChargeDescription": "$1.624 per On Demand Linux instance hour",
+    "ServiceName": "Amazon Elastic Compute Cloud",
+    "ResourceId": "arn:aws:ec2:us-east-1:1234567890123:instance/i-{resource:017x}",
+    "Tags": '"{{""pool"": ""{pool}"", ""env"": ""prod""}}"',
+    "ConsumedQuantity": "1.000000000000000",
+    "ConsumedUnit": "Hours",
+    "BilledCost": "{cost}",
+    "EffectiveCost": "{cost}",
+    **{f"x_Other{at}": "us-east-1a" for at in range(28)},  # for the 44 columns of a real export
+}
 
 
 def main(rows: int) -> None:
@@ -57,32 +74,13 @@ def _measured(label: str, process: subprocess.Popen[str]) -> str:
 
 
 def _write(path: Path, rows: int, resources: int) -> Decimal:
-    rng, total = random.Random(6), Decimal()
-    with gzip.open(path, "wt", 1, newline="") if path.suffix == ".gz" else path.open("w", newline="") as file:
-        writer = csv.writer(file)
+    rng, total, line = random.Random(6), Decimal(), ",".join(ROW.values()) + "\n"
+    with gzip.open(path, "wt", 1) if path.suffix == ".gz" else path.open("w") as file:
+        file.write(",".join(ROW) + "\n")
         for number in range(rows):
-            hour, resource, cost = number * 720 // rows, number % resources, f"{rng.random() * 3:.11f}"
-            start = f"2026-11-{hour // 24 + 1:02}T{hour % 24:02}"
-            row = {
-                "BillingPeriodStart": "2026-11-01T00:00:00Z",
-                "BillingPeriodEnd": "2026-12-01T00:00:00Z",
-                "ChargePeriodStart": f"{start}:00:00Z",
-                "ChargePeriodEnd": f"{start}:59:59Z",
-                "BillingAccountId": "1234567890123",
-                "ProviderName": "AWS",
-                "BillingCurrency": "USD",
-                "ChargeCategory": "Usage",
-                "ChargeDescription": f"${resource % 50} per On Demand Linux instance hour",
-                "ServiceName": "Amazon Elastic Compute Cloud",
-                "ResourceId": f"arn:aws:ec2:us-east-1:1234567890123:instance/i-{resource:017x}",
-                "Tags": json.dumps({"pool": "chat" if resource % 10 == 0 else "web", "env": "prod"}),
-                "ConsumedQuantity": "1.000000000000000",
-                "ConsumedUnit": "Hours",
-                "BilledCost": cost,
-                "EffectiveCost": cost,
-                **{f"x_Other{at}": "us-east-1a" for at in range(OTHER_COLUMNS)},
-            }
-            writer.writerows([row.values()] if number else [row.keys(), row.values()])
+            (day, hour), resource = divmod(number * 720 // rows, 24), number % resources
+            cost, pool = f"{rng.random() * 3:.11f}", "web" if resource % 10 else "chat"
+            file.write(line.format(hour=f"2026-11-{day + 1:02}T{hour:02}", resource=resource, pool=pool, cost=cost))
             total += Decimal(cost)
     return total
 

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from django.db.models.functions import TruncMonth
 
-from capacity.display.units import listed, month
+from capacity.display.units import listed, month, share
 from capacity.models import Installation
 from capacity.stored import stored
 from capacity.times import add_months
@@ -26,6 +26,7 @@ from telemetry.fleet.models import Offer, Pool
 from telemetry.models import DailyDemand
 
 CASES = ("normal", "high")
+NOTABLE_ERROR = 0.05
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,7 @@ def _budget(as_of: date, year: int) -> Budget:
         warnings.append(f"The budget names only {listed([pool.name for pool in pools])}, so other pools are left out.")
     if unknown := [month(each.month) for each in budgeted if each.spend("normal") is None]:
         warnings.append(f"Spend is unknown for {listed(unknown)}, so the totals are too low.")
+    warnings += _model_error(ledger, pools, as_of) if coming else []
     warnings += [text for bill in approved.values() for text in bill.warnings] + ledger.warnings
     return Budget(
         as_of=as_of,
@@ -109,6 +111,20 @@ def _actual(ledger: Ledger, pools: Sequence[Pool], start: date, has_traffic: boo
         ledger.warnings.append("Invoice rows that match no pool are not counted. Invoices shows them.")
     basis = "mixed" if invoiced and modelled else "invoiced" if invoiced else "modelled" if modelled else None
     return BudgetMonth(f"{start:%Y-%m}", None, total(invoiced + modelled) if basis else None, basis)
+
+
+def _model_error(ledger: Ledger, pools: Sequence[Pool], as_of: date) -> list[str]:
+    """The forecast is at the offers' prices, so it is off by as much as they were in the last invoice."""
+    last = max((start for start, bill in ledger.bills.items() if bill.is_whole and start < as_of), default=None)
+    costs = ledger.costs(last, add_months(last, 1)) if last else {}
+    both = [(c.invoiced, c.modelled) for pool, c in costs.items() if pool in pools and c.invoiced and c.modelled]
+    error = float(total(billed for billed, _ in both) / total(modelled for _, modelled in both) - 1) if both else 0
+    if not last or abs(error) < NOTABLE_ERROR:
+        return []
+    side, effect = ("above", "low") if error > 0 else ("below", "high")
+    return [
+        f"The invoices of {month(last)} were {share(abs(error))} {side} the model, so the forecast may be {effect}."
+    ]
 
 
 def _forecast(

@@ -52,6 +52,10 @@ class AsOfForm(forms.Form):
         return day
 
 
+class PlacementForm(AsOfForm):
+    ranked_for = forms.ModelChoiceField(Workload.active(), required=False, empty_label=None, label="Alternatives for")
+
+
 class YearForm(forms.Form):
     year = forms.IntegerField(
         required=False,

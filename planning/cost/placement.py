@@ -12,10 +12,12 @@ from capacity.models import Installation
 from capacity.stored import stored
 from planning.cost.calc.money import cents
 from planning.cost.calc.placement import Placed, place
+from planning.cost.ledger import machines_paid
 from planning.cost.market import Market, active_classes
 from planning.cost.models import Site
 from planning.cost.needs import Need, needs_of
 from planning.cost.places import Estate, Piece, Place
+from planning.cost.prices import machine_month
 from planning.cost.triggers import GpuTrigger, trigger_for
 from planning.traffic import hourly_shapes
 from telemetry.calc.histogram import Floats
@@ -59,12 +61,23 @@ class PromisedCapacity:
 
 
 @dataclass(frozen=True)
+class PoolRelease:
+    """A pool rented on demand, whose one class fits in what else is on hand."""
+
+    pool: str
+    class_: str
+    to: str
+    saving: Decimal  # a month
+
+
+@dataclass(frozen=True)
 class Placement:
     as_of: date
     currency: str
     classes: list[ClassPlacement]
     capacity: list[PromisedCapacity]
     added_cost: Decimal  # a month, on top of the pools as they are
+    releases: list[PoolRelease]  # the greatest saving first
     warnings: list[str]
 
 
@@ -91,15 +104,17 @@ def _placement(as_of: date) -> Placement:
     warnings = [] if placed.is_proven else ["The search ran out of time, so a cheaper placement may exist."]
     if estate.unknown:
         warnings.append(f"Not placed, for want of demand: {listed(sorted(map(str, estate.unknown)))}.")
+    explained = [_explained(piece, places[at], placed, at, as_of) for at, piece in enumerate(pieces)]
     return Placement(
         as_of=as_of,
         currency=Installation.current().currency,
-        classes=[_explained(piece, places[at], placed, at, as_of) for at, piece in enumerate(pieces)],
+        classes=explained,
         capacity=[
             PromisedCapacity(stock.name, list(stock.on_hand), placed.used(stock).round(4).tolist(), placed.added(stock))
             for stock in stocks
         ],
         added_cost=cents(sum((bid.cost for bid in placed.chosen if bid), Decimal(growth))),
+        releases=sorted(_releases(explained, estate), key=lambda each: -each.saving),
         warnings=warnings,
     )
 
@@ -144,6 +159,19 @@ def _explained(piece: Piece, places: Sequence[Place], placed: Placed, at: int, a
         places=[first, *others] if first else others,
         trigger=trigger_for(need, choices, on_cpu[0], as_of) if on_cpu and first and first.kind == "cpu" else None,
     )
+
+
+def _releases(classes: Sequence[ClassPlacement], estate: Estate) -> Iterator[PoolRelease]:
+    machines = machines_paid({pool: pool.most_replicas for pool in estate.pools}, estate.day)
+    for pool, mix in estate.mixes.items():
+        users = [c for c in classes if c.chosen and (c.chosen.how, c.chosen.name) == ("pool", pool.name)]
+        is_alone = len(users) == len(mix.parts) == 1 and users[0].pool_now == pool.name
+        if not is_alone or pool.max_replicas or not pool.offer or pool.offer.pricing_on(estate.day) != "on demand":
+            continue
+        rent = machine_month(pool.offer, estate.day, int(machines[pool]))
+        on_hand = [p for p in users[0].places[1:] if p.how in ("pool", "on hand") and p.verified and p.feasible]
+        if on_hand and (saving := rent - (on_hand[0].added_cost or 0)) > 0:
+            yield PoolRelease(pool.name, users[0].name, on_hand[0].name, saving)
 
 
 def _ranked(each: Place, placed: Placed, at: int) -> RankedPlace:

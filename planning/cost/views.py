@@ -16,7 +16,7 @@ from planning.cost.budget import budget, fiscal_year
 from planning.cost.commitment import commitments
 from planning.cost.compare import compare
 from planning.cost.entry_views import entries_section
-from planning.cost.forms import AsOfForm, ClassCompareForm, DaysForm, MonthForm, YearForm
+from planning.cost.forms import AsOfForm, ClassCompareForm, DaysForm, MonthForm, PlacementForm, YearForm
 from planning.cost.offer_cost import offer_cost
 from planning.cost.placement import placement
 from planning.cost.present.commitment import commitment_sections
@@ -33,6 +33,7 @@ from planning.cost.workbook import budget_workbook
 from telemetry.fleet.models import Offer, Pool, Workload
 
 T = TypeVar("T")
+YEARS_AHEAD = {"Last year": -1, "This year": 0, "Next year": 1}
 
 
 def compare_page(request: HttpRequest, pk: int | None = None) -> HttpResponse:
@@ -73,12 +74,13 @@ def commitment_page(request: HttpRequest) -> HttpResponse:
 
 
 def placement_page(request: HttpRequest) -> HttpResponse:
-    asked = valid(AsOfForm(request.GET))
+    asked = valid(PlacementForm(request.GET))
+    ranked_for = str(asked["ranked_for"] or Workload.active().first())
     return _latest_page(
         request,
         placement(asked["as_of"]),
-        lambda result: [*placement_sections(result), entries_section(request, "sites")],
-        filters=AsOfForm(initial=asked),
+        lambda result: [*placement_sections(result, ranked_for), entries_section(request, "sites")],
+        filters=PlacementForm(initial=asked),
     )
 
 
@@ -93,6 +95,7 @@ def budget_page(request: HttpRequest) -> HttpResponse:
         title="Budget",
         tabs=budget_tabs(),
         filters=YearForm(initial={"year": year}),
+        presets=[Link(label, f"?year={fiscal_year(today) + ahead}") for label, ahead in YEARS_AHEAD.items()],
         actions=[Link("Export xlsx", f"{reverse('budget-xlsx')}?year={year}"), *_for_editors(request, *editing)],
     )
 
@@ -120,7 +123,8 @@ def offer_panel(request: HttpRequest, pk: int) -> HttpResponse:
 def _latest_page(
     request: HttpRequest, result: T, sections: Callable[[T], list[Section]], title: str = "Cost", **context: Any
 ) -> HttpResponse:
-    return page(request, title, sections(result), **{"tabs": cost_tabs()} | context)
+    context.setdefault("tabs", cost_tabs())
+    return page(request, title, sections(result), **context)
 
 
 def _empty(request: HttpRequest, answer: str) -> HttpResponse:

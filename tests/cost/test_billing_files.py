@@ -96,6 +96,7 @@ def test_a_costs_table_as_people_save_it(write, text):
     [
         ("month,amount,currency\n2026-11,lots,USD\n", "line 2: column amount: 'lots' is not a number"),
         ("month,amount,currency\n2026-11,,USD\n", "line 2: column amount: the cell is empty"),
+        ("month,amount,currency\n,USD,\n2026-11,5,USD\n", "line 2: column amount: 'USD' is not a number"),
         ("month,amount,currency\n2026-13,5,USD\n", "line 2: column month"),
         ("\ufeffmonth,amount,currency\n2026-11,€5,USD\n", "column amount: '€5' is not in the row's currency"),
         ("month,amount,currency\n2026-11,5,dollars\n", "column currency"),

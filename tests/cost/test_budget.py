@@ -97,3 +97,11 @@ def test_the_workbooks_totals_are_formulas_that_follow_a_price(fleet, tmp_path):
     assert (prices["A3"].value, prices["A3"].data_type) == ("=rent()", "s")
     prices["C3"] = 6
     assert calculate(year, total) == pytest.approx(saved + 10 * 100 * 730)
+
+
+def test_invoices_far_from_the_model_cast_doubt_on_the_forecast(fleet, write):
+    loadline("import", write("month,amount,currency,pool\n2026-11,432000,USD,main\n"))
+    assert (
+        "The invoices of Nov 2026 were 20% above the model, so the forecast may be low."
+        in loadline("budget")["warnings"]
+    )

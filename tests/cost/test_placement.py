@@ -120,3 +120,13 @@ def test_an_edge_sites_limits(december, write, signed_in, limits, expected):
     site = {"name": "shop", "count": 4, "classes": ["chat"], **limits}
     assert signed_in("editor").post("/api/v1/sites/", site, content_type="application/json").status_code == 201
     assert placed() == expected
+
+
+def test_a_rented_pool_whose_class_fits_in_idle_hours_could_be_given_up(december, write):
+    set_up(write, "pools: [{name: night, profile: cpu, offer: cpu-rented, replicas: 3}]")
+    apply(f"classes: [{batch('digest', 21600)}]")
+    apply("classes: [{name: digest, pool: night}]")
+    demand(write, office_hours, days=2)
+    assert loadline("placement")["releases"] == [
+        {"pool": "night", "class": "digest", "to": "main", "saving": "2190.00"}
+    ]

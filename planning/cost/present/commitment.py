@@ -29,13 +29,14 @@ def commitments_section(result: Commitments, title: str = "") -> Section:
         [_name(group), sum(held.devices for held in group.held), *_cells(group.best, group)] for group in result.groups
     ]
     columns = ["GPU type", ("Devices held", "count"), ("Devices to add", "count"), "Offer", ("Months", "count")]
-    columns += [("Commits", "money"), ("Saving, normal case", "money"), ("Saving, low case", "money")]
+    columns += [("Cost over the term", "money"), ("Saving, normal case", "money"), ("Saving, low case", "money")]
     summary = table("What to sign", columns, rows, currency=result.currency)
     return Section(title, answer, blocks=[summary], warnings=result.warnings, method=METHOD)
 
 
 def commitment_sections(result: Commitments) -> list[Section]:
-    return [commitments_section(result), *(_group_section(group, result.currency) for group in result.groups)]
+    lead = commitments_section(result)
+    return [lead, *(_group_section(group, result.currency, lead.answer) for group in result.groups)]
 
 
 def _name(group: Commitment) -> str:
@@ -60,7 +61,7 @@ def _advice(group: Commitment, currency: str) -> str:
     )
 
 
-def _group_section(group: Commitment, currency: str) -> Section:
+def _group_section(group: Commitment, currency: str, said: str) -> Section:
     figures = [
         Figure(
             "Held",
@@ -75,12 +76,13 @@ def _group_section(group: Commitment, currency: str) -> Section:
     blocks: list[Block] = [_options_table(group, currency), _chart(group)] if group.options else []
     method = [f"It covers the pools {listed(group.pools)}."]
     method += [f"The rest goes to {listed(group.overflow)}."] if group.overflow else []
-    return Section(_name(group), _advice(group, currency), figures=figures, blocks=blocks, method=method)
+    answer = _advice(group, currency)
+    return Section(_name(group), "" if answer == said else answer, figures=figures, blocks=blocks, method=method)
 
 
 def _options_table(group: Commitment, currency: str) -> Table:
     columns = ["Offer", ("From", "date"), ("Months", "count"), ("Machines", "count"), ("Devices", "count")]
-    columns += [("Commits", "money"), ("Saving, normal case", "money"), ("Saving, low case", "money")]
+    columns += [("Cost over the term", "money"), ("Saving, normal case", "money"), ("Saving, low case", "money")]
     rows = [
         [o.offer, o.starts_on, o.term_months, o.machines, o.devices, o.committed_cost, o.normal_saving, o.low_saving]
         for o in group.options

@@ -53,7 +53,7 @@ def comparison_section(comparison: Comparison, title: str = "") -> Section:
         [
             Cell(o.offer, note="" if o.profile == o.offer else o.profile or ""),
             Cell(o.kind.upper(), note="" if o.kind == "api" else o.pricing),
-            verdict_cell(o.feasible, o.verified, o.reason),
+            verdict_cell(o.feasible, o.verified),
             Cell(o.replica_rate, note=f"{o.basis}, at least" if o.at_least else o.basis or ""),
             *(o.replicas, o.nodes, o.monthly_cost),
         ]
@@ -62,21 +62,26 @@ def comparison_section(comparison: Comparison, title: str = "") -> Section:
     columns = ["Offer", "Kind", "Verdict", ("One replica holds", "rate")]
     columns += [("Replicas", "count"), ("Machines", "count"), ("A month", "money")]
     blocks: list[Block] = [table("Options", columns, rows, currency=comparison.currency)]
-    blocks += [*filter(None, [_chart(comparison)]), _breakevens_table(comparison)]
+    blocks += [*filter(None, [_reasons_table(comparison), _chart(comparison)]), _breakevens_table(comparison)]
     return Section(
         title, comparison_answer(comparison), blocks=blocks, warnings=comparison.warnings, method=comparison.assumptions
     )
 
 
-def verdict_cell(feasible: bool | None, verified: bool, reason: str | None) -> Cell:
-    note = (reason or "").removeprefix("Unverified: ")
+def verdict_cell(feasible: bool | None, verified: bool) -> Cell:
     if feasible:
-        return Cell("holds", tone="good") if verified else Cell("unverified", tone="warn", note=note)
-    return Cell("unknown", tone="quiet", note=note) if feasible is None else Cell("infeasible", tone="bad", note=note)
+        return Cell("holds", tone="good") if verified else Cell("unverified", tone="warn")
+    return Cell("unknown", tone="quiet") if feasible is None else Cell("infeasible", tone="bad")
 
 
 def _by_cost(comparison: Comparison) -> list[Option]:
     return sorted(comparison.options, key=lambda option: (option.monthly_cost is None, option.monthly_cost or 0))
+
+
+def _reasons_table(comparison: Comparison) -> Table | None:
+    reasons = dict.fromkeys(option.reason for option in _by_cost(comparison) if option.reason)
+    rows = [[listed([o.label for o in comparison.options if o.reason == reason]), reason] for reason in reasons]
+    return table("Why an option is not verified to hold", ["Offers", "Reason"], rows) if rows else None
 
 
 def _breakevens_table(comparison: Comparison) -> Table:
@@ -169,8 +174,8 @@ def _flips_section(comparison: Comparison) -> Section:
     if comparison.flips:
         first = comparison.flips[0]
         answer = (
-            f"The nearest flip is {first.assumption}: at {number(first.flips_at)}, {_moves(first.change)}, "
-            f"{first.cheapest_then} is cheapest."
+            f"If {first.assumption} went {_moves(first.change)}, to {number(first.flips_at)}, "
+            f"{first.cheapest_then} would be cheapest."
         )
     found = {"Assumptions that flip it": comparison.flips, "Among verified options": comparison.verified_flips}
     blocks: list[Block] = [_flips_table(title, flips) for title, flips in found.items() if flips]

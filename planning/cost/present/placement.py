@@ -8,7 +8,6 @@ from planning.cost.placement import ClassPlacement, Placement, RankedPlace
 from planning.cost.present.compare import verdict_cell
 from planning.cost.triggers import GpuTrigger
 
-PLACES_SHOWN = 12
 METHOD = [
     "All classes are placed together, for the demand of the last 28 days, at the least added cost. A fixed pool is "
     "already paid for, so its spare hours add nothing, and growing it costs whole machines. Compare shows whether "
@@ -22,7 +21,8 @@ METHOD = [
 ]
 
 
-def placement_sections(result: Placement) -> list[Section]:
+def placement_sections(result: Placement, ranked_for: str = "") -> list[Section]:
+    """It ranks the places of one class, or else of all."""
     if not result.classes:
         return [Section(answer="There is no class with demand to place yet.", warnings=result.warnings)]
     columns = ["Class", "Runs on", "Now in", ("Model (GB)", "number"), ("Peak sessions", "number")]
@@ -35,12 +35,18 @@ def placement_sections(result: Placement) -> list[Section]:
         for c in result.classes
     ]
     blocks: list[Block] = [table("Where each class runs", columns, rows, currency=result.currency), _capacity(result)]
+    if result.releases:
+        rows = [[each.pool, each.class_, each.to, each.saving] for each in result.releases]
+        heads = ["Pool", "Its only class", "Could move to", ("Saves a month", "money")]
+        note = "Each is on its own: two may count on the same spare hours."
+        blocks.append(table("Pools that could be given up", heads, rows, note=note, currency=result.currency))
     is_stuck = any(each.chosen is None for each in result.classes)
     lead = Section(
         "", _answer(result), "bad" if is_stuck else "", blocks=blocks, warnings=result.warnings, method=METHOD
     )
     triggers = [each.trigger for each in result.classes if each.trigger]
-    ranked = Section("The alternatives", blocks=[_ranking(each, result.currency) for each in result.classes])
+    shown = [each for each in result.classes if ranked_for in ("", each.class_)]
+    ranked = Section("The alternatives", blocks=[_ranking(each, result.currency) for each in shown])
     return [lead, *([triggers_section(triggers, "When to move to GPU")] if triggers else []), ranked]
 
 
@@ -79,6 +85,9 @@ def _answer(result: Placement) -> str:
     )
     if len(moves) > 3:
         moves = [*moves[:2], f"{plural(len(moves) - 2, 'other')} as below"]
+    if best := next(iter(result.releases), None):
+        saving = money(best.saving, result.currency)
+        cost += f". Moving {best.class_} to {best.to} would free its pool, and save {saving} a month"
     return f"Run {listed(moves)}. {cost}." if moves else f"Every class can stay in its pool. {cost}."
 
 
@@ -105,10 +114,8 @@ def _capacity(result: Placement) -> Table:
 
 def _ranking(each: ClassPlacement, currency: str) -> Table:
     rows = [
-        [_place(p), verdict_cell(p.feasible, p.verified, p.reason), p.machines, p.added_cost]
-        for p in each.places[:PLACES_SHOWN]
+        [_place(p), verdict_cell(p.feasible, p.verified), p.machines, p.added_cost, p.reason or ""] for p in each.places
     ]
-    columns = ["Place", "Verdict", ("Machines to add", "count"), ("Adds a month", "money")]
-    note = f"The first {PLACES_SHOWN} of {len(each.places)}." if len(each.places) > PLACES_SHOWN else ""
+    columns = ["Place", "Verdict", ("Machines to add", "count"), ("Adds a month", "money"), "Reason"]
     empty = "Add a profile of its model, and an offer."
-    return table(f"Places for {each.name}", columns, rows, empty=empty, note=note, currency=currency)
+    return table(f"Places for {each.name}", columns, rows, empty=empty, currency=currency)

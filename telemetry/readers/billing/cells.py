@@ -97,5 +97,5 @@ def months(unix_s: pd.Series) -> pd.Series:
 def _bare(cells: pd.Series) -> pd.Series:
     if not cells.str.contains(r"[$€£¥₹(]|[A-Z]{3}").any():
         return cells
-    unmarked = cells.where(is_blank(cells), cells.astype(object).str.replace(MARK, r"\1\2", regex=True))
+    unmarked = cells.mask(cells.str.contains(r"\d"), cells.astype(object).str.replace(MARK, r"\1\2", regex=True))
     return unmarked.astype("str").str.replace(r"^\((.+)\)$", r"-\1", regex=True)
