@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from planning.performance.calc.steps import Amount
 from telemetry.calc.histogram import Floats
 
 
@@ -14,14 +15,14 @@ class Replica:
     per_prompt_token_s: float
     max_batch: int
 
-    def work_s(self, input_tokens: float, output_tokens: float) -> float:
+    def work_s(self, input_tokens: Amount, output_tokens: float) -> Amount:
         """The time that one request takes from all the others."""
         return input_tokens * self.per_prompt_token_s + output_tokens * self.per_sequence_s
 
     def saturation_per_s(self, input_tokens: float, output_tokens: float) -> float:
-        return 1 / (self.work_s(input_tokens, output_tokens) + output_tokens * self.step_s / self.max_batch)
+        return float(1 / (self.work_s(input_tokens, output_tokens) + output_tokens * self.step_s / self.max_batch))
 
-    def medians_s(self, busy: Floats, input_tokens: float) -> tuple[Floats, Floats, Floats]:
+    def medians_s(self, busy: Floats, input_tokens: Amount) -> tuple[Floats, Floats, Floats]:
         """Queue time, TTFT and TPOT when requests take up a share `busy` of the replica's time."""
         busy = np.minimum(busy, 0.97)
         prefill_s, pace_s = input_tokens * self.per_prompt_token_s, (self.step_s + self.per_sequence_s) / (1 - busy)

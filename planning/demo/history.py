@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
+from planning.demo import incidents
 from planning.demo.company import REPLICAS, SERVICES, SPREADS, TESTS, rates_per_s
 from telemetry.calc.histogram import Floats, from_counts
 from telemetry.calc.signals import State
@@ -16,7 +17,7 @@ from telemetry.imports.importing import import_now
 from telemetry.readers.document import Document
 from telemetry.traffic.store import replace_readings, replace_windows
 
-HISTORY_DAYS, MEASURED_DAYS, FINE_DAYS = 396, 125, 28
+HISTORY_DAYS, MEASURED_DAYS, FINE_DAYS = 396, 125, 14
 SLOW_S = [0.3, 0.5, 0.8, 1, 1.5, 2, 2.5, 5, 10, 15, 20, 30, 40, 50, 60, 120, 240, np.inf]
 BOUNDS = {  # vLLM's
     "queue": SLOW_S,
@@ -75,41 +76,76 @@ def load_traffic(now_s: int, tuned_s: int) -> None:
         pd.concat(pd.DataFrame({"timestamp": stamps, "class": n, "value": a[old]}) for n, a in arrived.items()),
     )
 
-    source = Source.objects.get()
-    places = list(zip(times_s[~old].tolist(), lengths_s[~old].tolist(), strict=True))
-    for pool in Pool.objects.all():
-        replica = REPLICAS[pool.profile.name]
-        services = {name: service for name, service in SERVICES.items() if service.pool == pool.name}
-        cached = np.where(times_s[~old] >= tuned_s, 0.3, 0.0) if pool.name == "code" else np.full(len(places), 0.05)
-        work_s = {name: replica.work_s(s.input_tokens * (1 - cached), s.output_tokens) for name, s in services.items()}
-        busy = sum(rates[name][~old] * work_s[name] for name in services) / pool.most_replicas
-        running = np.zeros(len(places))
-        for name, service in services.items():
-            queue_s, ttft_s, tpot_s = replica.medians_s(busy, service.input_tokens * (1 - cached))  # type: ignore[arg-type]
-            ttft_s = (
-                ttft_s * (1.55 if name == "rag" else 1) * (1 + (name == "rag") * 1.5 * busy)
-            )  # retrieval slows it down
-            medians_s = {
-                "queue": queue_s,
-                "ttft": ttft_s,
-                "tpot": tpot_s,
-                "e2e": ttft_s + tpot_s * service.output_tokens,
-            }
-            running += rates[name][~old] * medians_s["e2e"]
-            windows = _windows(name, places, arrived[name][~old], medians_s, rng)
-            replace_windows(Workload.named(name), PROMETHEUS, measured_s, now_s, windows, source)
-        signals = {
-            "running": running,
-            "waiting": sum(rates[name][~old] for name in services) * queue_s,
-            "kv_use": np.minimum(0.98, 0.02 + 3 * running / pool.most_replicas / replica.max_batch),
-            "cache_hit": cached,
-        }
-        columns = {name: np.round(values, 3).tolist() for name, values in signals.items()}
-        states = [
-            State(*place, {"replicas": pool.most_replicas} | {n: c[at] for n, c in columns.items()})
-            for at, place in enumerate(places)
-        ]
-        replace_readings(pool, source, measured_s, now_s, states)
+    # For one quiet hour, the agent's traffic is known from a log of its tasks instead.
+    logged_s = today_s - DAY_S + 3 * HOUR_S
+    is_logged = (times_s >= logged_s) & (times_s < logged_s + HOUR_S)
+    for pool in Pool.objects.select_related("profile__hardware"):
+        own = {name: rate[~old] for name, rate in rates.items() if SERVICES[name].pool == pool.name}
+        medians_s, states = _serve(pool, times_s[~old], lengths_s[~old], own, tuned_s, rng)
+        replace_readings(pool, source := Source.objects.get(), measured_s, now_s, states)
+        for name in own:
+            windows = _windows(
+                name, [(s.start_s, s.length_s) for s in states], arrived[name][~old], medians_s[name], rng
+            )
+            kept = (w for w, skip in zip(windows, is_logged[~old], strict=True) if not (skip and name == "agent"))
+            replace_windows(Workload.named(name), PROMETHEUS, measured_s, now_s, kept, source)
+    _import("agent-tasks.csv", _tasks(logged_s, int(arrived["agent"][is_logged].sum()), rng))
+
+
+def _serve(
+    pool: Pool,
+    times_s: np.ndarray,
+    lengths_s: np.ndarray,
+    rates: dict[str, Floats],
+    tuned_s: int,
+    rng: np.random.Generator,
+) -> tuple[dict[str, dict[str, Floats]], list[State]]:
+    """Each class's median latencies, and the pool's readings."""
+    replica, profile = REPLICAS[pool.profile.name], pool.profile
+    conditions = incidents.conditions_of(pool.name, times_s, int(times_s[-1] + lengths_s[-1]) // DAY_S * DAY_S)
+    replicas = pool.most_replicas * conditions.up
+    cached = np.where(times_s >= tuned_s, 0.3, 0.0) if pool.name == "code" else np.full(len(times_s), 0.05)
+    fresh = {name: SERVICES[name].input_tokens * (1 - cached) for name in rates}
+    work = sum(rates[name] * replica.work_s(fresh[name], SERVICES[name].output_tokens) for name in rates)
+    busy = work / replicas / conditions.speed
+    medians_s = {}
+    for name in rates:
+        queue_s, ttft_s, tpot_s = (each / conditions.speed for each in replica.medians_s(busy, fresh[name]))
+        ttft_s = ttft_s * (1 + 3.5 * incidents.host_cpu(pool.name, busy)[1])
+        e2e_s = ttft_s + tpot_s * SERVICES[name].output_tokens
+        medians_s[name] = {"queue": queue_s, "ttft": ttft_s, "tpot": tpot_s, "e2e": e2e_s}
+    running, waiting = (sum(rates[name] * medians_s[name][metric] for name in rates) for metric in ("e2e", "queue"))
+    signals = {
+        "replicas": replicas,
+        "running": running,
+        "waiting": waiting,
+        "kv_use": np.minimum(0.98, 0.02 + 3 * running / replicas / replica.max_batch),
+        "cache_hit": cached,
+    }
+    gpus = profile.devices if profile.hardware.kind == "gpu" else 0
+    signals |= incidents.hardware_signals(pool.name, pool.most_replicas, gpus, busy, conditions, rng)
+    rows = np.round(np.column_stack([*signals.values()]), 3).tolist()
+    labels = [
+        {"runtime": "vllm", "release": incidents.SLOW_RELEASE if speed < 1 else profile.runtime}
+        for speed in conditions.release_speed
+    ]
+    values = (dict(zip(signals, row, strict=True)) for row in rows)
+    return medians_s, list(map(State, times_s.tolist(), lengths_s.tolist(), values, labels))
+
+
+def _tasks(start_s: int, calls: int, rng: np.random.Generator) -> pd.DataFrame:
+    """An hour of tasks that each call the model six times, with a tool after each call."""
+    service, size = SERVICES["agent"], (calls // 6, 6)
+    ttft_s, tool_s = rng.lognormal(np.log(0.13), SPREADS["ttft"], size), rng.lognormal(np.log(1.8), 0.8, size)
+    output_tokens = rng.poisson(service.output_tokens, size)
+    e2e_s = ttft_s + 0.0115 * output_tokens
+    offset_s = (e2e_s + tool_s).cumsum(axis=1) - e2e_s - tool_s
+    time_s = start_s + offset_s + rng.uniform(0, HOUR_S - 1 - offset_s[:, -1:])
+    columns = {"output_tokens": output_tokens, "ttft_s": ttft_s, "e2e_s": e2e_s, "tool_s": tool_s}
+    rows = pd.DataFrame({name: values.ravel().round(3) for name, values in columns.items()})
+    same = {"class": "agent", "status": "ok", "input_tokens": service.input_tokens, "queue_s": 0.003}
+    stamps = pd.to_datetime((time_s.ravel() * 1000).round(), unit="ms", utc=True)
+    return rows.assign(timestamp=stamps, task_id=np.repeat(np.arange(size[0]) + 1, 6), **same)
 
 
 def _windows(

@@ -133,8 +133,9 @@ def signals_section(diagnosis: Diagnosis, charts: Sequence[Block] = (), title: s
     method = [
         "Each threshold is chosen on the earlier half of the misses, and judged on the later half. Counts are of those "
         f"later windows, each {duration(diagnosis.window_s)} long.",
-        "The score is the share of misses caught less the share of false alarms. Up to a fifth of it depends on how "
-        "early and how far the signal moves. An alarm up to three windows before an episode is early, and not false.",
+        "The score is the share of misses caught less the share of false alarms, times the root of the share of alarms "
+        "that are true. Up to a fifth of it depends on how early and how far the signal moves.",
+        "An alarm up to three windows before an episode is early, and not false.",
         "A threshold marks where misses begin. A scaler's target must be lower: the scaler backtest finds it.",
     ]
     blocks = [table("Signals", columns, rows), *charts]

@@ -37,8 +37,8 @@ def judged(windows, states=(), targets=made.TARGETS):
     return history, misses_of(history, [w.tally for w in windows], [(parse_targets(targets), everywhere)])
 
 
-def episodes(planted, without=(), sources=None):
-    history, misses = judged(made.windows_of(planted), made.states_of(planted, without))
+def episodes(planted, without=(), sources=None, states=None):
+    history, misses = judged(made.windows_of(planted), states or made.states_of(planted, without))
     history = replace(history, neighbours={"batch": history_of(made.neighbour_windows(planted))["work"]})
     return [episode for episode, _ in episodes_of(history, misses, T0, sources or Sources())]
 

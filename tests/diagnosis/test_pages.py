@@ -32,7 +32,7 @@ def test_every_tab_leads_with_its_answer(chat, signed_in):
     client, later = signed_in("viewer"), {"from": at(12), "to": at(24), "at": at(12)}
     expected = {
         "causes": "More replicas would not have fixed it",
-        "signals": "the waiting queue",
+        "signals": "waiting queue",
         "growth": "capacity than in the period before",
         "time": "is decode",
         "scaler": "kind: ScaledObject",

@@ -27,7 +27,7 @@ def host_cpu(seen: Contrast) -> Clue | None:
     """A CPU that is busy beside a GPU that is busier than ever only follows the load."""
     throttled, use, gpu = seen["cpu_throttled"], seen["cpu_use"], seen.gpu_use
     cores = seen.of(seen.history.per_replica("cpu_cores"))
-    is_idle = gpu.fell(0.9) or (gpu.now < 0.6 and not gpu.rose(1.15))
+    is_idle = gpu.fell(0.9) or gpu.now < 0.6
     evidence = [_against("cpu_throttled", throttled)] if throttled.reached(0.15, by=0.1) else []
     evidence += (
         [_against("cpu_use", use)] if use.reached(0.85, by=0.08) or (gpu.fell(0.8) and use.rose(1.5, 0.1)) else []
@@ -40,7 +40,9 @@ def host_cpu(seen: Contrast) -> Clue | None:
         unseen = ["GPU use is not reported, so it is not known that the GPUs waited."] * math.isnan(gpu.now)
         return Clue("host_cpu", 0.21, evidence + unseen)
     waited = 2 * BASE + strength(gpu.usual / max(gpu.now, 0.01) if gpu.usual > 0 else 1)
-    return Clue("host_cpu", waited, [*evidence, f"The GPUs waited. {_against('gpu_use', gpu)}"], UNEVEN)
+    # A peak that exhausts the CPUs and not the GPUs is no reason to buy GPUs.
+    explained = (*UNEVEN, "demand") if gpu.now < 0.7 else UNEVEN
+    return Clue("host_cpu", waited, [*evidence, f"The GPUs waited. {_against('gpu_use', gpu)}"], explained)
 
 
 def thermal_or_power(seen: Contrast) -> Clue | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from capacity.display.units import number, plural, share, show
 from planning.diagnosis.calc.history import Flags, History, known, median, quantile
@@ -111,10 +112,10 @@ def _judged(name: str, values: Floats, trial: Trial, unit: str) -> SignalRank:
     lead = median(np.array([_lead(signed > threshold, trial, at) for at in trial.onsets], dtype=float))
     high, low = quantile(bad, 0.75), median(good)
     move = (high - low) / max(abs(high), abs(low), 1e-9)
-    skill = max(0, caught / len(bad) - false_alarms / len(good)) * float(np.clip(move / REAL_MOVE, 0, 1))
+    skill = float(_skill(caught, false_alarms, len(bad), len(good)) * np.clip(move / REAL_MOVE, 0, 1))
     score = skill * (0.8 + 0.1 * float(np.clip((lead + 1) / 3, 0, 1)) + 0.1 * float(np.clip(move, 0, 1)))
     direction, level = "above" if candidate.sign > 0 else "below", threshold * candidate.sign
-    if score >= FOLLOWS:
+    if score >= FOLLOWS or (score >= 0.15 and caught >= 0.8 * len(bad)):
         verdict = (
             f"{direction.title()} {show(level, unit)} it catches {share(caught / len(bad))} of later misses, "
             f"{_timing(lead)}, with {plural(false_alarms, 'false alarm')}."
@@ -140,14 +141,19 @@ def _judged(name: str, values: Floats, trial: Trial, unit: str) -> SignalRank:
     )
 
 
-def _threshold(bad: Floats, good: Floats) -> float:
-    """Where the share of misses caught most exceeds the share of false alarms.
-
-    In a wide gap between the two it sits low, which is what lets a signal warn early.
+def _skill(caught: ArrayLike, false_alarms: ArrayLike, missed: int, healthy: int) -> Floats:
+    """Youden's index, times the root of the share of alarms that are true: misses are rare, and the index alone
+    forgives a signal that cries wolf every day.
     """
+    index = np.maximum(np.divide(caught, missed) - np.divide(false_alarms, healthy), 0)
+    return np.asarray(index * np.sqrt(np.divide(caught, np.maximum(np.add(caught, false_alarms), 1))))
+
+
+def _threshold(bad: Floats, good: Floats) -> float:
+    """The one with the most skill. In a wide gap between the two kinds it sits low, so that it can warn early."""
     levels = np.unique(np.concatenate([bad, good]))
-    under_bad, under_good = (np.searchsorted(np.sort(side), levels, side="right") / len(side) for side in (bad, good))
-    best = int(np.argmax(under_good - under_bad))
+    caught, false_alarms = (len(side) - np.searchsorted(np.sort(side), levels, side="right") for side in (bad, good))
+    best = int(np.argmax(_skill(caught, false_alarms, len(bad), len(good))))
     low, high = float(levels[best]), float(levels[min(best + 1, len(levels) - 1)])
     if low < 0:
         return (low + high) / 2
@@ -198,7 +204,7 @@ def signal_answer(ranks: list[SignalRank], is_judged: bool) -> str:
         return "No signal follows the misses well enough to scale on."
     phrase, timing, cpu = CANDIDATES[best.name].phrase, _timing(best.lead_windows or 0), by_name["cpu_use"]
     if cpu.score is not None and cpu.score < FOLLOWS:
-        return f"CPU does not move with latency here; {phrase} does, {timing}."
+        return f"CPU does not {'follow' if cpu.score >= 0.15 else 'move with'} latency here; {phrase} does, {timing}."
     aside = (
         "" if cpu is best else " CPU is not reported." if cpu.is_missing else " CPU follows it too." * bool(cpu.score)
     )
