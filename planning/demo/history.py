@@ -17,7 +17,7 @@ from telemetry.imports.importing import import_now
 from telemetry.readers.document import Document
 from telemetry.traffic.store import replace_readings, replace_windows
 
-HISTORY_DAYS, MEASURED_DAYS, FINE_DAYS = 396, 125, 14
+HISTORY_DAYS, HOURLY_DAYS, MEASURED_DAYS, FINE_DAYS = 396, 255, 125, 14
 SLOW_S = [0.3, 0.5, 0.8, 1, 1.5, 2, 2.5, 5, 10, 15, 20, 30, 40, 50, 60, 120, 240, np.inf]
 BOUNDS = {  # vLLM's
     "queue": SLOW_S,
@@ -70,11 +70,12 @@ def load_traffic(now_s: int, tuned_s: int) -> None:
     arrived = {name: rng.poisson(rate * lengths_s) for name, rate in rates.items()}
 
     old = times_s < measured_s
-    stamps = pd.to_datetime(times_s[old], unit="s", utc=True)
-    _import(
-        "hourly-demand.csv",
-        pd.concat(pd.DataFrame({"timestamp": stamps, "class": n, "value": a[old]}) for n, a in arrived.items()),
-    )
+    stamps = pd.to_datetime(times_s[old], unit="s", utc=True).rename("timestamp")
+    by_hour = pd.DataFrame({name: counts[old] for name, counts in arrived.items()}, stamps)
+    daily_hours = (HISTORY_DAYS - HOURLY_DAYS) * 24
+    files = {"daily-demand.csv": by_hour[:daily_hours].resample("D").sum(), "hourly-demand.csv": by_hour[daily_hours:]}
+    for name, totals in files.items():
+        _import(name, totals.reset_index().melt("timestamp", var_name="class"))
 
     # For one quiet hour, the agent's traffic is known from a log of its tasks instead.
     logged_s = today_s - DAY_S + 3 * HOUR_S

@@ -88,7 +88,7 @@ class Contrast:
     @cached_property
     def replicas(self) -> Change:
         """A fixed fleet may have lost a replica long before the peak that showed it. A scaled one changes anyway."""
-        replicas = self.history["replicas"]
+        replicas = self.history.reporting
         recent = self.of(replicas, self.before)
         sizes = np.round(replicas[self.healthy])
         is_scaled = np.count_nonzero(np.diff(sizes[np.isfinite(sizes)])) > max(6, len(sizes) / 50)

@@ -89,7 +89,7 @@ def storage_or_network(seen: Contrast) -> Clue | None:
 def imbalance(seen: Contrast) -> Clue | None:
     history = seen.history
     busiest = add_known(history["running_busiest"], history["waiting_max"])
-    mean = ratio(add_known(history["running"], history["waiting"]), history["replicas"])
+    mean = ratio(add_known(history["running"], history["waiting"]), history.reporting)
     skew, now, even = seen.of(ratio(busiest, mean)), median(busiest[seen.places]), median(mean[seen.places])
     if not (skew.now >= 1.35 and now - even >= 2 and (math.isnan(skew.usual) or skew.rose(1.2))):
         return None
@@ -97,7 +97,7 @@ def imbalance(seen: Contrast) -> Clue | None:
         f"The busiest replica held {number(now)} requests, running or waiting, and the average one {number(even)}."
     )
     # Under overload one replica's queue can run ahead by chance. That the others have room is what counts.
-    running = median(ratio(history["running_busiest"], history.per_replica("running"))[seen.places])
+    running = median(ratio(history["running_busiest"] * history.reporting, history["running"])[seen.places])
     return Clue("imbalance", min(strength(max(running, 1.15)), 0.4), [evidence], ("kv_pressure",))
 
 

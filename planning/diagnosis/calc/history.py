@@ -47,6 +47,11 @@ class History:
         """1 throughout if they are never known, so that figures for one replica are then the totals."""
         return self["replicas"] if self.has("replicas") else np.ones(len(self))
 
+    @cached_property
+    def reporting(self) -> Floats:
+        """The replicas that answered their scrapes. One that comes back with its counters intact may have been down."""
+        return first_known(self["reporting"], self["replicas"])
+
     def per_replica(self, name: str) -> Floats:
         return ratio(self[name], self.replicas)
 

@@ -44,7 +44,8 @@ def surge(seen: Contrast) -> Clue | None:
     whole = seen.of(rates, last)
     if not (whole.rose(1.4) and median(rates[seen.places[:3]]) >= 1.4 * whole.usual):
         return None
-    return Clue("demand", 0.16, [f"Requests leapt from {rate(whole.usual)} to {rate(whole.now)} as the misses began."])
+    evidence = f"Requests leapt from {rate(whole.usual)} to {rate(whole.now)} as the misses began."
+    return Clue("demand", 0.16, [evidence], CROWDING)
 
 
 def beyond_the_curve(seen: Contrast, replica_rate: float) -> Clue | None:
