@@ -16,7 +16,7 @@ from capacity.times import moment_at
 from planning.cost.calc.money import cents, exact
 from planning.cost.prices import replica_hour
 from planning.diagnosis.calc import keda, scaling
-from planning.diagnosis.calc.history import History, known, median, quantile
+from planning.diagnosis.calc.history import History, known, median, quantile, ratio
 from planning.diagnosis.calc.ranking import CANDIDATES
 from planning.diagnosis.calc.scaling import Fleet, Policy, Replay
 from planning.diagnosis.reading import FINE_DAYS, Period
@@ -93,7 +93,8 @@ def backtest(workload: Workload, start_s: int, end_s: int, options: BacktestOpti
     policies = [Policy("fixed", fixed)] + [Policy("cpu_use", options.cpu_target)] * ("cpu_use" in fleet.responses)
     policies += filter(None, (_tuned(signal, *demand, fleet) for signal in INFERENCE_SIGNALS))
     replays = [scaling.replay(*demand, fleet, policy) for policy in policies]
-    starts = np.arange(0, len(history), math.ceil(len(history) / CHART_POINTS))
+    elapsed_s = np.cumsum(history.length_s) - history.length_s
+    starts = np.unique(elapsed_s * CHART_POINTS // history.length_s.sum(), return_index=True)[1]
     rules = {p.signal: _rule(period, p, each, starts) for p, each in zip(policies, replays, strict=True)}
     names = ("fixed", "cpu_use", *INFERENCE_SIGNALS)
     missing = [CANDIDATES[name].phrase for name in names if name not in rules]
@@ -111,18 +112,24 @@ def backtest(workload: Workload, start_s: int, end_s: int, options: BacktestOpti
 
 
 def _replica_rate(period: Period) -> tuple[float | None, str]:
-    """A load test's, unless production has shown a limit of its own by missing the targets above a lower load."""
-    history, misses, found = period.crowded, period.misses, period.replica_rate
-    load = history["pool_rate"] / np.where(history["replicas"] > 0, history["replicas"], np.nan)
-    held = known(quantile(load[misses.healthy], 0.99))
-    has_limit = held is not None and (misses.missed & (load > held)).sum() >= 3
-    if found.per_s == 0 and not held:
-        return None, f"{found.reason} No scaling rule can help."
-    if found.per_s and found.basis != "observed" and not (held and (held > found.per_s or has_limit)):
+    """A load test's, kept between what the range has served in target and the load from which it mostly missed."""
+    load, misses, found = (
+        ratio(period.crowded["pool_rate"], period.crowded["replicas"]),
+        period.misses,
+        period.replica_rate,
+    )
+    usual = quantile(load[misses.healthy], 0.99)
+    bad, good = (load[kind & (load > usual)] for kind in (misses.missed, misses.healthy))
+    has_limit = len(bad) > max(2, len(good))
+    ceiling = quantile(bad, 0.1) if has_limit else math.inf
+    if found.per_s and found.basis != "observed" and not found.per_s < usual and found.per_s <= ceiling:
         return found.per_s, f"One replica holds the targets up to {rate(found.per_s)} ({found.basis})."
-    if held:
+    held = min(quantile(load[misses.healthy], 1), ceiling)
+    if held > 0:
         more = "" if has_limit else " It may do more."
         return held, f"One replica is taken to hold the targets up to {rate(held)}, as it has in this range.{more}"
+    if found.per_s == 0:
+        return None, f"{found.reason} No scaling rule can help."
     return None, "What one replica can serve is unknown. Import a load test, or choose a range with time in target."
 
 

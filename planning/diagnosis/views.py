@@ -27,7 +27,7 @@ TABS = {
     "signals": Tab("Signals", "class-signals"),
     "growth": Tab("Growth or inefficiency", "class-growth", forms.GrowthForm),
     "time": Tab("Where the time goes", "class-time", forms.TimeForm),
-    "scaler": Tab("Scaler backtest", "class-scaler", forms.BacktestForm),
+    "scaler": Tab("Scaler backtest", "class-scaler", forms.BacktestForm, default_days=7),
 }
 
 
@@ -65,6 +65,7 @@ def _answer(
 ) -> tuple[list[Section], dict[str, Any]]:
     query = {key: request.GET[key] for key in ("from", "to", "days", *form.declared_fields) if request.GET.get(key)}
     filters = form({**query, **shown.form.initial})
+    filters.order_fields(["from", "to"])
     valid(filters)
     for key in query.keys() & {"at", "against"}:
         forms.time_s(query, key)

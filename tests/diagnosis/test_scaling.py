@@ -69,3 +69,8 @@ def test_a_missing_signal_has_no_rule(db):
     found = backtest(store(plant([], 6), without=["cpu"]), T0, T0 + 6 * 3600, BacktestOptions())
     assert next(rule for rule in found.rules if rule.name == "cpu_use").late_share is None
     assert "no rule on CPU" in found.warnings[0]
+
+
+def test_an_outage_in_the_range_does_not_make_the_fixed_fleet_look_too_small(db):
+    chat = store(plant([("lost_capacity", 14, 14.5)], 72, cycle=0.6))
+    assert backtest(chat, T0, T0 + 72 * 3600, BacktestOptions()).rules[0].late_share == 0

@@ -54,7 +54,7 @@ REMEDIES = {
         "the hosts' CPUs could not keep the GPUs fed",
         "Give the replicas of {} more CPU",
         "Raise or remove the CPU limit, pin the engine's threads, and move tokenising, retrieval and other work off "
-        "these cores. More GPUs would wait too.",
+        "these cores. Replicas would at best hide it, with more GPUs that wait.",
         "tuning",
         False,
     ),

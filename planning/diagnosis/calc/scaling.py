@@ -76,7 +76,7 @@ def replay(rates: Sequence[float], lengths_s: Sequence[int], fleet: Fleet, polic
                 ready += 1
             capacity, step_s = ready * fleet.replica_rate, min(hpa.SYNC_S, end_s - now_s)
             waiting = min(max(0.0, backlog + (rate - capacity) * step_s), capacity * PATIENCE_S)
-            is_late = rate > capacity or backlog + waiting > 2 * capacity  # a second's wait, over the step
+            is_late = rate > capacity * (1 + 1e-9) or backlog + waiting > 2 * capacity  # a second's wait, over the step
             served = capacity if waiting else rate
             wanted = replicas if is_fixed else _wanted(fleet, policy, served / capacity, waiting, ready, replicas)
             wanted = min(fleet.most, max(fleet.fewest, wanted))
