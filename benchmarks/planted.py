@@ -1,6 +1,6 @@
 """Made-up histories of one class, in which a fault is planted and its symptoms follow from a queue."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -139,7 +139,8 @@ def neighbour_windows(planted: Planted) -> list[Window]:
 
 def states_of(planted: Planted, without: Sequence[str] = ()) -> list[State]:
     """Without the signals whose names start with any of `without`."""
-    pods, across = planted.pods, {"sum": np.nansum, "mean": np.nanmean, "max": np.nanmax}
+    pods = planted.pods
+    across: dict[str, Callable[..., Floats]] = {"sum": np.nansum, "mean": np.nanmean, "max": np.nanmax}
     columns = {name: across[SIGNALS[name].across](values, axis=0) for name, values in pods.items() if name in SIGNALS}
     columns["replicas"] = columns["gpus"] = np.isfinite(pods["running"]).sum(axis=0)
     columns |= {

@@ -18,7 +18,7 @@ def lost_capacity(seen: Contrast) -> Clue | None:
     faults = [f"Devices reporting errors: {count(errors.now)}."] if errors.rose(by=0.5) else []
     if not replicas.fell(0.98, by=0.3):
         return Clue("lost_capacity", 0.21, faults, UNEVEN) if faults else None
-    evidence = f"{number(replicas.now)} replicas were up, against {number(replicas.usual)} before."
+    evidence = f"{number(replicas.now)} replicas were up and reporting, against {number(replicas.usual)} before."
     factor = replicas.usual / max(replicas.now, 0.01)
     return Clue("lost_capacity", BASE + strength(factor), [evidence, *faults], UNEVEN)
 

@@ -50,7 +50,7 @@ class History:
     @cached_property
     def reporting(self) -> Floats:
         """The replicas that answered their scrapes. One that comes back with its counters intact may have been down."""
-        return first_known(self["reporting"], self["replicas"])
+        return self["replicas"] * np.nan_to_num(self["scraped"], nan=1)
 
     def per_replica(self, name: str) -> Floats:
         return ratio(self[name], self.replicas)
@@ -111,6 +111,7 @@ def _traffic(windows: Sequence[Window]) -> dict[str, Floats]:
     )
     size = first_known(columns["input_tokens"] + OUTPUT_WEIGHT * columns["output_tokens"], columns["input_tokens"])
     columns["work"] = columns["request_rate"] * np.nan_to_num(size, nan=np.nan_to_num(median(size), nan=1))
+    columns["scraped"] = ratio(np.array([tally.observed_s for tally in tallies], dtype=float), seen_s)
     return columns | {"seen_s": seen_s, "completed": counts["completed"]}
 
 
