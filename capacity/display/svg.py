@@ -17,7 +17,7 @@ from capacity.times import add_months, moment_at
 PALETTE = ("#1f6f8b", "#d9822b", "#7a5cc6", "#2e9469", "#c2477c", "#8a7a1e", "#4a7fe0", "#6b7a86")
 TONES = {"bad": "#c0392b", "warn": "#a86400", "good": "#1e7a4c"}
 GREY = "#5b6b78"
-LEFT, MARGIN, TOP, BOTTOM = 42, 14, 22, 176
+LEFT, MARGIN, TOP, BOTTOM = 42, 20, 22, 176
 TICK_PX, LETTER_PX, LONGEST_NAME = 64, 5.4, 32
 HOUR_S, DAY_S = 3600, 86400
 
@@ -71,7 +71,7 @@ def as_svg(chart: Chart, font: str, width: int = 720) -> str:
         y = y_axis.px_at(at)
         parts += [f'<path d="M{LEFT} {y:.1f}H{right}" stroke="#e3e8ec"/>', _text(LEFT - 6, y + 4, label, "end")]
     parts += [_text(x_axis.px_at(at), BOTTOM + 15, label, "middle") for at, label in x_axis.ticks()]
-    for index, series in enumerate(chart.series):
+    for index, series in sorted(enumerate(chart.series), key=lambda pair: pair[1].style != "bars"):  # lines on top
         if series.style == "bars":
             parts += _bars(chart, index, bases[index], x_axis, y_axis)
         else:

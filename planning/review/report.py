@@ -27,7 +27,8 @@ TEMPLATE, FONT_FOLDER = Path(__file__).with_name("report.typ"), Path(__file__).w
 SCRIPTS = ("Arabic", "Hebrew", "Devanagari", "Bengali", "Tamil", "Thai")
 FONTS = ["Inter", *(f"Noto Sans {script}" for script in SCRIPTS), "WenQuanYi Micro Hei"]  # then the machine's own
 # An executive reads it, so it does not grow with the fleet. Tables put their worst rows first.
-MOST_ROWS, FRONT_DECISIONS, MOST_CHARTS, MOST_LINES = 12, 5, 4, 5
+MOST_ROWS, MOST_CHARTS, MOST_LINES = 6, 4, 4
+FRONT_DECISIONS, MOST_DECISIONS, YEAR_MONTHS = 5, 12, 12
 FULL_WIDTH, HALF_WIDTH = 740, 360  # of a chart, so that its text is the same size in both
 UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 
@@ -52,9 +53,10 @@ def _report(document: Document, review: Review) -> dict[str, Any]:
         status = f"Approved by {minutes.approved_by} on {_day(minutes.approved_at)}"
     else:
         status = "Draft, not yet approved"
-    # What costs money goes on the first page before what does not.
-    weightiest = sorted(zip(minutes.decisions, decisions.rows, strict=True), key=lambda x: not x[0].proposal.replicas)
-    front = [[replace(row[0], note=""), *row[2:]] for _, row in weightiest]
+    # The first rows may be all that is shown, so what costs money comes before what does not.
+    ranked = sorted(zip(minutes.decisions, decisions.rows, strict=True), key=lambda x: not x[0].proposal.replicas)
+    decisions = replace(decisions, rows=[row for _, row in ranked])
+    front = [[replace(row[0], note=""), *row[2:]] for row in decisions.rows]
     opening = [Section(blocks=[decisions]), document.agreed()] if minutes.decisions or minutes.actions else []
     chapters = [Chapter("decisions", "Decisions and actions", opening), *document.chapters()]
     charts = [chart for section in document.content.cases for chart in _charts(section)]
@@ -80,11 +82,11 @@ def _report(document: Document, review: Review) -> dict[str, Any]:
 
 
 def _chapter(chapter: Chapter) -> dict[str, Any]:
-    part = chapter.part
+    part, most_rows = chapter.part, MOST_DECISIONS if chapter.key == "decisions" else MOST_ROWS
     return {
         "title": chapter.title,
         "sign_off": _sign_off(part)["text"] if part else "",
-        "sections": [_section(section) for section in chapter.sections],
+        "sections": [_section(section, most_rows) for section in chapter.sections],
         "notes": [{"by": f"{note.by}, {_day(note.at)}", "text": note.text} for note in part.notes] if part else [],
     }
 
@@ -97,13 +99,13 @@ def _sign_off(part: ReviewPart) -> dict[str, Any]:
     return {"topic": TOPICS[part.topic], "text": text, "is_signed": bool(part.signed_at)}
 
 
-def _section(section: Section) -> dict[str, Any]:
+def _section(section: Section, most_rows: int) -> dict[str, Any]:
     charts = _charts(section)[:MOST_CHARTS]
     is_list = not (section.answer or section.blocks)  # of what is missing, which is never cut short
     return {
         **plain(replace(section, blocks=[])),
         "charts": [_chart(chart, HALF_WIDTH if len(charts) > 1 else FULL_WIDTH) for chart in charts],
-        "tables": [_table(block) for block in section.blocks if isinstance(block, Table)],
+        "tables": [_table(block, most_rows) for block in section.blocks if isinstance(block, Table)],
         "warnings": section.warnings if is_list else _first(section.warnings),
         "method": _first(section.method),
     }
@@ -117,8 +119,8 @@ def _chart(chart: Chart, width: int) -> dict[str, str]:
     return {"title": chart.title, "note": chart.note, "svg": as_svg(chart, ", ".join(FONTS), width)}
 
 
-def _table(table: Table, most_rows: int = MOST_ROWS) -> dict[str, Any]:
-    rows = table.rows[:most_rows]
+def _table(table: Table, most_rows: int) -> dict[str, Any]:
+    rows = table.rows[: YEAR_MONTHS if table.columns[0].unit == "month" else most_rows]
     left_out = len(table.rows) - len(rows)
     more = f"{_more(left_out)} " if left_out else ""
     columns = [
@@ -133,7 +135,7 @@ def _weight(column: Column, cells: Sequence[Cell]) -> float:
     lengths = [max(map(len, column.label.split()), default=0), len(column.label) / 2.2, 4]
     lengths += [len(cell.text) + 2 * bool(cell.tone) for cell in cells] + [0.7 * len(cell.note) for cell in cells]
     longest = max(lengths)
-    return (2 if column.is_numeric else 4) + (longest if longest <= 16 else min(60, 16 + (longest - 16) / 2))
+    return (3 if column.is_numeric else 4) + (longest if longest <= 16 else min(60, 16 + (longest - 16) / 2))
 
 
 def _first(lines: Sequence[str]) -> list[str]:

@@ -76,7 +76,7 @@
   if item.note != "" { block(above: 5pt, small(item.note)) }
 }
 
-#let listing(item) = block(above: 12pt, breakable: item.rows.len() > 3, {
+#let listing(item) = block(above: 12pt, breakable: item.rows.len() > 6, {
   block(sticky: true, below: 4pt, semibold(item.title))
   rows(item)
 })

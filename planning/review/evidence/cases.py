@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import date
 
-from capacity.display.blocks import Block, Cell, Section, Table, table
+from capacity.display.blocks import Block, Cell, Section, Table, Tone, table
 from capacity.display.units import show
 from planning.forecast import present, present_tables
 from planning.forecast.calc.results import Plan, PoolPlan
@@ -17,6 +17,14 @@ MOST_CHARTS = 4
 
 def by_urgency(plan: Plan) -> list[PoolPlan]:
     return sorted(plan.pools, key=lambda p: (p.order_by or date.max, not p.is_sized, p.risk_margin or 0))
+
+
+def capacity_answer(plan: Plan) -> tuple[str, Tone]:
+    answer, tone = present.plan_answer(plan)
+    pressed = [pool for pool in plan.pools if present.pool_answer(pool, plan.as_of)[1] in ("warn", "bad")]
+    if others := [pool.name for pool in pressed if pool is not present.most_urgent(plan)]:
+        answer += f" {some(others)} cannot wait for the next review{' either' * (tone in ('warn', 'bad'))}."
+    return answer, tone
 
 
 def case_sections(plan: Plan) -> list[Section]:

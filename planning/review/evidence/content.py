@@ -3,10 +3,9 @@
 from capacity.display.blocks import Figure, Section
 from capacity.display.units import long_day, share, show
 from capacity.times import add_months
-from planning.forecast.present import plan_answer
 from planning.forecast.present_record import month_section
 from planning.review.calc.records import ReviewContent
-from planning.review.evidence.cases import by_urgency, case_sections
+from planning.review.evidence.cases import by_urgency, capacity_answer, case_sections
 from planning.review.evidence.changes import FIGURES, Facts, changes_section, moved
 from planning.review.evidence.finance import cost_answer, finance_sections
 from planning.review.evidence.gathering import Evidence
@@ -25,7 +24,7 @@ def content_of(evidence: Evidence, facts: Facts, last: Facts | None) -> ReviewCo
         summary=[Section(figures=_headline(facts, last))],
         answers=[
             Section("Did we meet our targets?", *service_answer(evidence.summary.classes)),
-            Section("When do we run out?", *plan_answer(evidence.plan)),
+            Section("When do we run out?", *capacity_answer(evidence.plan)),
             Section("What did it cost?", *cost_answer(evidence)),
             Section("Is the fleet healthy?", *fleet_answer(evidence)),
             Section("Was the forecast right?", forecast.answer, forecast.tone),

@@ -30,7 +30,7 @@ def service_sections(evidence: Evidence) -> list[Section]:
 
 
 def service_answer(classes: Sequence[ClassSummary]) -> tuple[str, Tone]:
-    missed = [each.name for each in classes if each.meets_targets is False]
+    missed = [each.name for each in _worst_first(classes) if each.meets_targets is False]
     met = sum(each.meets_targets is True for each in classes)
     unknown = len(classes) - len(missed) - met
     unchecked = f" {plural(unknown, 'class', 'classes')} could not be checked." if unknown else ""
@@ -60,8 +60,12 @@ def in_target_share(classes: Sequence[ClassSummary]) -> float | None:
     return sum(size * part for size, part in ended) / sum(size for size, _ in ended) if ended else None
 
 
+def _worst_first(classes: Sequence[ClassSummary]) -> list[ClassSummary]:
+    return sorted(classes, key=lambda each: (each.meets_targets is not False, -(each.arrived or 0)))
+
+
 def _work(evidence: Evidence) -> Section:
-    classes = sorted(evidence.summary.classes, key=lambda c: (c.meets_targets is not False, -(c.arrived or 0)))
+    classes = _worst_first(evidence.summary.classes)
     counted = in_requests(evidence)
     lost = total(value for each in counted for value in (each.failed, each.rejected))
     figures = [
