@@ -79,7 +79,12 @@ def test_three_months(page, live_server, client, people, clock, mailbox):
     meeting.open("service", "/reviews/2026-03/")
     page.get_by_label("A note on service").fill("Mondays are slow. <b>週明け</b>")
     meeting.sign_off("service")
-    meeting.press("Add note", "#notes-service")  # what was typed survived the sign-off
+    session = page.context.cookies()
+    page.context.clear_cookies(name="loadline")
+    meeting.press("Add note", "#notes-service")
+    expect(page.get_by_role("alert")).to_contain_text("This was not saved")
+    page.context.add_cookies(session)
+    meeting.press("Add note", "#notes-service")  # what was typed survived the sign-off, and being signed out
     expect(page.locator(".remark")).to_contain_text("<b>週明け</b>")
     meeting.open("engineer", "/reviews/2026-03/")
     meeting.sign_off("infrastructure")

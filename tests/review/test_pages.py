@@ -1,0 +1,96 @@
+from datetime import date
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from planning.forecast.models import SupplyChange
+from planning.forecast.supply import complete
+from planning.review import actions, meeting, triggers
+from planning.review.audit import Stamp
+from planning.review.models import Action, Decision, Topic, TriggerRule
+from telemetry.fleet.models import Workload
+from tests.review.company import approved, drafted, traffic
+
+PAGE = "/reviews/2026-03/"
+
+
+def add_action(people, **fields):
+    chat = {"metric": "ttft_p95", "workload": Workload.named("chat"), "goal": 1}
+    return actions.create_action(
+        Stamp(), title="Tune", owner=people["engineer"], due_on=date(2026, 3, 9), **chat | fields
+    )
+
+
+def test_a_viewer_reads_the_meeting_and_is_offered_no_form(march, signed_in):
+    drafted()
+    page = signed_in("viewer").get(PAGE).text
+    assert "Risk margin" in page
+    assert "<form" not in page[page.index("<main") :]
+
+
+def test_refused_terms_come_back_as_typed(march, signed_in):
+    decision = drafted().decisions.first()
+    typed = {"status": "accepted", "version": 0, "goal": "fast", "note": "Because", "title": "Mine"}
+    page = signed_in("approver").post(f"{PAGE}decisions/{decision.pk}/", typed).text
+    assert [text in page for text in ("is not a number such as", 'value="Because"', 'value="Mine"')] == [True] * 3
+    assert Decision.objects.get(pk=decision.pk).status == "open"
+
+
+def test_nobody_signs_evidence_that_they_have_not_seen(db, clock, signed_in):
+    seen = drafted().drafted_at.isoformat()
+    clock("2026-04-02 10:00")
+    drafted()
+    page = signed_in("editor").post(f"{PAGE}sections/service/", {"signed": "yes", "evidence": seen}).text
+    assert ("Reload it before you sign" in page, Topic.objects.exclude(signed_at=None).count()) == (True, 0)
+
+
+def test_saving_an_actions_form_untouched_changes_nothing(march, people, signed_in):
+    action, client = add_action(people, goal=0.123456789, detail="Two\nlines"), signed_in("editor")
+    path = f"/actions/{action.pk}/edit/"
+    shown = {name: value or "" for name, value in client.get(path).context["form"].initial.items()}
+    assert client.post(path, shown | {"detail": "Two\r\nlines"}).status_code == 302
+    assert Action.objects.get().version == 0
+
+
+def test_a_rule_is_added_changed_and_removed_on_its_page(march, people, signed_in):
+    client = signed_in("editor")
+    rule = {"name": "KV", "owner": "engineer", "metric": "kv_use", "pool": "chat", "side": "above", "threshold": "90%"}
+    client.post("/reviews/triggers/rules/add/", rule)
+    path = f"/reviews/triggers/rules/{TriggerRule.objects.get().pk}/"
+    client.post(path, rule | {"threshold": "80%", "window_days": 3})
+    assert "chat: KV cache in use is above 80% over 3 days" in client.get("/reviews/triggers/").text
+    client.post(f"{path}remove/")
+    assert "Removed the rule" in client.get("/reviews/trail/").text
+
+
+@pytest.mark.parametrize("path", [PAGE, "/actions/", "/api/v1/actions/"])
+def test_a_pages_queries_do_not_grow_with_its_rows(march, people, signed_in, path):
+    def queries():
+        with CaptureQueriesContext(connection) as seen:
+            assert client.get(path).status_code == 200
+        return len(seen)
+
+    def grow():
+        add_action(people, review=review)
+        meeting.add_note(review.topics.first(), Stamp(people["service"]), "A note")
+
+    review, client = drafted(), signed_in("approver")
+    triggers.check(Stamp()), grow(), queries()
+    before = queries()
+    grow(), grow()
+    assert queries() == before
+
+
+def test_an_order_is_judged_only_once_the_plan_has_its_delivery(march, people, clock):
+    approved(drafted(), people["finance"])
+    order = Action.objects.get(metric="peak_use")
+    clock("2026-05-01")
+    traffic("2026-04-17", "2026-04-24", per_s=310, p95_s=0.5)
+    order = actions.update_action(order, Stamp(), {"done_on": date(2026, 4, 16)})
+    assert "still awaits this delivery" in order.outcome.text
+    complete(delivery := SupplyChange.objects.get())
+    actions.measure_done(Stamp())
+    outcome = Action.objects.get(pk=order.pk).outcome
+    firm_rate = (24 + delivery.replicas - 9) * 20
+    assert (outcome.status, outcome.before, outcome.after) == ("met", 1.033, pytest.approx(310 / firm_rate))
