@@ -18,7 +18,7 @@ PALETTE = ("#1f6f8b", "#d9822b", "#7a5cc6", "#2e9469", "#c2477c", "#8a7a1e", "#4
 TONES = {"bad": "#c0392b", "warn": "#a86400", "good": "#1e7a4c"}
 GREY = "#5b6b78"
 LEFT, MARGIN, TOP, BOTTOM = 42, 20, 22, 176
-TICK_PX, LETTER_PX, LONGEST_NAME = 64, 5.4, 32
+TICK_PX, LETTER_PX, LONGEST_NAME = 64, 5.8, 32
 HOUR_S, DAY_S = 3600, 86400
 
 
@@ -188,7 +188,7 @@ def _legend(all_series: list[Series], y: float, right: float) -> tuple[str, floa
     parts, x = [], float(LEFT)
     for index, series in enumerate(all_series):
         name = _short(series.name, LONGEST_NAME)
-        width = 22 + LETTER_PX * sum(1.8 if east_asian_width(letter) in "WF" else 1 for letter in name)
+        width = 23 + LETTER_PX * sum(1.8 if east_asian_width(letter) in "WF" else 1 for letter in name)
         if x + width > right + MARGIN and x > LEFT:
             x, y = LEFT, y + 15
         opacity = 0.25 if series.style == "band" else 1

@@ -28,7 +28,8 @@ SCRIPTS = ("Arabic", "Hebrew", "Devanagari", "Bengali", "Tamil", "Thai")
 FONTS = ["Inter", *(f"Noto Sans {script}" for script in SCRIPTS), "WenQuanYi Micro Hei"]  # then the machine's own
 # An executive reads it, so it does not grow with the fleet. Tables put their worst rows first.
 MOST_ROWS, MOST_CHARTS, MOST_LINES = 6, 4, 4
-FRONT_DECISIONS, MOST_DECISIONS, YEAR_MONTHS = 5, 12, 12
+FRONT_DECISIONS, SHORT_TABLE = 5, 12  # rows; a short table is shown whole
+LINE_LETTERS, UNWRAPPED_LETTERS = 112, 17  # of a table's type
 FULL_WIDTH, HALF_WIDTH = 740, 360  # of a chart, so that its text is the same size in both
 UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 
@@ -82,7 +83,7 @@ def _report(document: Document, review: Review) -> dict[str, Any]:
 
 
 def _chapter(chapter: Chapter) -> dict[str, Any]:
-    part, most_rows = chapter.part, MOST_DECISIONS if chapter.key == "decisions" else MOST_ROWS
+    part, most_rows = chapter.part, SHORT_TABLE if chapter.key == "decisions" else MOST_ROWS
     return {
         "title": chapter.title,
         "sign_off": _sign_off(part)["text"] if part else "",
@@ -105,7 +106,11 @@ def _section(section: Section, most_rows: int) -> dict[str, Any]:
     return {
         **plain(replace(section, blocks=[])),
         "charts": [_chart(chart, HALF_WIDTH if len(charts) > 1 else FULL_WIDTH) for chart in charts],
-        "tables": [_table(block, most_rows) for block in section.blocks if isinstance(block, Table)],
+        "tables": [
+            _table(block, most_rows if len(block.rows) > SHORT_TABLE else SHORT_TABLE)
+            for block in section.blocks
+            if isinstance(block, Table)
+        ],
         "warnings": section.warnings if is_list else _first(section.warnings),
         "method": _first(section.method),
     }
@@ -120,22 +125,30 @@ def _chart(chart: Chart, width: int) -> dict[str, str]:
 
 
 def _table(table: Table, most_rows: int) -> dict[str, Any]:
-    rows = table.rows[: YEAR_MONTHS if table.columns[0].unit == "month" else most_rows]
+    rows = table.rows[:most_rows]
     left_out = len(table.rows) - len(rows)
     more = f"{_more(left_out)} " if left_out else ""
+    widths = _fitted([_letters(column, [row[at] for row in rows]) for at, column in enumerate(table.columns)])
     columns = [
-        {"label": column.label, "is_numeric": column.is_numeric, "weight": _weight(column, [r[at] for r in rows])}
-        for at, column in enumerate(table.columns)
+        {"label": column.label, "is_numeric": column.is_numeric, "weight": width}
+        for column, width in zip(table.columns, widths, strict=True)
     ]
     return {**plain(replace(table, rows=rows, note=more + table.note)), "columns": columns}
 
 
-def _weight(column: Column, cells: Sequence[Cell]) -> float:
-    """A column's share of the width: about its longest text, which wraps past a point."""
-    lengths = [max(map(len, column.label.split()), default=0), len(column.label) / 2.2, 4]
-    lengths += [len(cell.text) + 2 * bool(cell.tone) for cell in cells] + [0.7 * len(cell.note) for cell in cells]
-    longest = max(lengths)
-    return (3 if column.is_numeric else 4) + (longest if longest <= 16 else min(60, 16 + (longest - 16) / 2))
+def _letters(column: Column, cells: Sequence[Cell]) -> float:
+    """How wide a column would like to be, with its margins. A heading may wrap, and notes are in small type."""
+    lengths = [0.9 * max(map(len, column.label.split()), default=0), len(column.label) / 2.2, 3]
+    lengths += [len(cell.text) + bool(cell.tone) for cell in cells] + [0.7 * len(cell.note) for cell in cells]
+    return max(lengths) + (2 if column.is_numeric else 3)
+
+
+def _fitted(widths: list[float]) -> list[float]:
+    """Where a table is too wide, its long text wraps, and its numbers and dates keep their room."""
+    excess = sum(widths) - LINE_LETTERS
+    spare = [max(0, width - UNWRAPPED_LETTERS) for width in widths]
+    cut = min(1, excess / sum(spare)) if excess > 0 and any(spare) else 0
+    return [width - cut * own for width, own in zip(widths, spare, strict=True)]
 
 
 def _first(lines: Sequence[str]) -> list[str]:

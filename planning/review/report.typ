@@ -23,8 +23,8 @@
     #h(1fr) #counter(page).display("1 of 1", both: true)
   ],
 )
-// A long name without spaces may break anywhere, so that it stays in its column.
-#show regex("[!-~\\p{Latin}\\p{Cyrillic}\\p{Greek}]{24,}"): word => word.text.clusters().chunks(8).map(array.join).join(box())
+// A long name without a space, hyphen or slash may break anywhere, so that it stays in its column.
+#show regex("[!-,.0-~\\p{Latin}\\p{Cyrillic}\\p{Greek}]{20,}"): word => word.text.clusters().chunks(8).map(array.join).join(box())
 #show heading.where(level: 1): set text(14pt, weight: "semibold")
 #show heading.where(level: 2): it => block(above: 15pt, below: 7pt, sticky: true, {
   text(7.2pt, quiet, weight: "semibold", tracking: 0.06em, upper(it.body))
