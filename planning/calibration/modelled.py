@@ -1,7 +1,9 @@
 """The modelled replica rate: the highest that holds each class's targets, with their own lengths and arrivals."""
 
+import math
+
 from capacity.display.units import count
-from planning.calibration.samples import Lengths, stream_for
+from planning.calibration.samples import Lengths, mixer_for
 from planning.performance.calc import reach
 from planning.performance.calc.highest import highest_rate
 from planning.performance.calc.limits import KnownLimits
@@ -17,7 +19,8 @@ def modelled_rate(
     profile: Profile, model: ReplicaModel, mix: Mix, *, with_range: bool = True, tested: Lengths = (None, None)
 ) -> ReplicaRate:
     """`tested` are the lengths to take where the traffic's are unknown."""
-    stream, notes = stream_for(model, mix, tested)
+    mixer, notes = mixer_for(model, mix, tested)
+    stream = mixer(math.inf)
     known = mix.mean_length("input_tokens"), mix.mean_length("output_tokens")
     drawn = stream.shape.input_tokens, stream.shape.output_tokens
     lengths = shape(*(own if mean is None else mean for mean, own in zip(known, drawn, strict=True)))
@@ -30,7 +33,7 @@ def modelled_rate(
             return ReplicaRate(0, "modelled", "saturation", reason, assumptions=assumptions)
         return ReplicaRate(None, reason=f"Requests average {lengths}. {reason} {command}", command=command)
 
-    found = highest_rate(model, stream, [traffic.targets.latency for traffic, _ in mix.parts], with_range=with_range)
+    found = highest_rate(model, mixer, [traffic.targets.latency for traffic, _ in mix.parts], with_range=with_range)
     doubts = " ".join([*model.warnings, *reach.doubts(model, found.at)])
     command = reach.command(model.served_name, stream.shape, found.per_s)
     warning = f"The modelled rate of {profile} is uncertain. {doubts} To settle it, run: {command}"

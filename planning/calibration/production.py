@@ -9,7 +9,7 @@ from capacity.models import Installation
 from capacity.stored import stored
 from capacity.times import day_at, moment_at
 from planning.calibration.fits import model_of
-from planning.calibration.samples import stream_for
+from planning.calibration.samples import mixer_for
 from planning.calibration.served import ServedHour, served_hours, with_histograms
 from planning.forecast.planner import pool_mix
 from planning.performance.calc.production import (
@@ -100,11 +100,11 @@ def _checked_days(pool: Pool, mix: Mix, hours: list[ServedHour]) -> list[Checked
     ]
     if not seen or not (model := model_of(pool.profile)):
         return []
-    stream, _ = stream_for(model, mix)
+    mixer, _ = mixer_for(model, mix)
     return [
         CheckedDay(day_at(hour.start_s, zone), hour.per_replica_per_s, hour.release, observed_s, modelled_s)
         for hour, total, observed_s in seen
-        if (modelled_s := modelled_latencies(model, stream, total, hour.per_replica_per_s)) is not None
+        if (modelled_s := modelled_latencies(model, mixer, total, hour.per_replica_per_s)) is not None
     ]
 
 

@@ -9,10 +9,8 @@ from capacity.display.units import listed, share
 from capacity.models import Installation
 from capacity.times import midnight_s
 from planning.performance.calc import class_streams
-from planning.performance.calc.class_streams import Part, Sample
-from planning.performance.calc.highest import capacity_per_s
+from planning.performance.calc.class_streams import Mixer, Part, Sample
 from planning.performance.calc.model import ReplicaModel
-from planning.performance.calc.streams import Stream
 from planning.traffic import RECENT_DAYS, Mix, Traffic
 from telemetry.calc.windows import HOUR_S, REQUESTS, add
 from telemetry.models import Hour
@@ -25,7 +23,7 @@ HISTOGRAM_DAYS = 7
 Lengths = tuple[float | None, float | None]  # in and out
 
 
-def stream_for(model: ReplicaModel, mix: Mix, tested: Lengths = (None, None)) -> tuple[Stream, list[str]]:
+def mixer_for(model: ReplicaModel, mix: Mix, tested: Lengths = (None, None)) -> tuple[Mixer, list[str]]:
     """With what had to be assumed. Lengths are scaled to each Traffic's means, whatever was stored."""
     middle = model.tested[len(model.tested) // 2].shape
     inputs = mix.mean_length("input_tokens") or tested[0] or middle.input_tokens
@@ -37,8 +35,8 @@ def stream_for(model: ReplicaModel, mix: Mix, tested: Lengths = (None, None)) ->
         shape = replace(like.shape, cached_share=sample.cached_share or 0)
         parts.append(Part(sample, shape, (traffic.mean_per_s or 1e-9) * fraction or 1e-12, fraction))
     whole = replace(model.like_tests(inputs, outputs).shape, cached_share=0)
-    stream = class_streams.mixed_stream(parts or [Part(Sample(), whole, 1, 1)], capacity_per_s(model, whole))
-    return stream, _assumptions({traffic.workload.name: sample_of(traffic) for traffic, _ in mix.parts})
+    mixer = Mixer(parts or [Part(Sample(), whole, 1, 1)])
+    return mixer, _assumptions({traffic.workload.name: sample_of(traffic) for traffic, _ in mix.parts})
 
 
 def sample_of(traffic: Traffic) -> Sample:

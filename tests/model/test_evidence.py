@@ -74,10 +74,10 @@ def test_lengths_from_a_histogram_keep_its_shares():
     assert [np.mean(lengths <= bound) for bound in (100, 1000)] == pytest.approx([0.6, 0.9])
 
 
-def gap_spread(times_s, capacity_per_s):
+def gap_spread(times_s, per_s):
     """The standard deviation of one replica's gaps over their mean, which is 1 for random arrivals."""
     part = Part(Sample(class_streams.arrivals_of(times_s)), Shape(100, 10), 1, 1)
-    gaps = np.diff(class_streams.mixed_stream([part], capacity_per_s).requests.arrival_s)
+    gaps = np.diff(class_streams.Mixer([part])(per_s).requests.arrival_s)
     return gaps.std() / gaps.mean()
 
 

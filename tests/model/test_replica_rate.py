@@ -108,7 +108,11 @@ def test_bursts_in_a_classs_own_log_lower_its_rate(fleet):
     clumps = Requests(np.repeat(calm.arrival_s[:800] * 5, 5), calm.input_tokens, calm.output_tokens)
     poisson = fleet(load_test(), own=lengths(2000, 50), target="ttft p95 <= 1s")
     bursty = fleet(rows=log(clumps), target="ttft p95 <= 1s")
-    assert bursty.per_s < poisson.per_s / 2
+    assert bursty.per_s < 0.7 * poisson.per_s
+    # A replica that is dealt that rate of the log's requests, at random, is near the target.
+    dealt = np.random.default_rng(0).random(4000) < bursty.per_s / 4
+    served = log(Requests(clumps.arrival_s[dealt], clumps.input_tokens[dealt], clumps.output_tokens[dealt]))
+    assert served["ttft_s"].quantile(0.95) == pytest.approx(1, rel=0.3)
     assert "Arrivals follow the logged requests of chat, with their bursts." in bursty.assumptions
 
 

@@ -92,7 +92,7 @@ def answer(model: ReplicaModel, question: Question, targets: Targets | None = No
             result, at = replace(capped, stable=not question.rate), capped_at
     doubts, doubted = reach.doubts(model, at) if at else [], (question.rate, question.concurrency)
     if targets is not None:
-        highest = highest_rate(model, stream_of(load.shape, load.arrivals), [targets.latency])
+        highest = highest_rate(model, lambda _: stream_of(load.shape, load.arrivals), [targets.latency])
         found = {"max_rate": highest.per_s, "max_rate_range": highest.range, "limited_by": highest.limited_by}
         result = replace(result, **found, arrivals=load.arrivals)  # type: ignore[arg-type]
         if not doubts:

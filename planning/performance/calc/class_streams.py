@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from planning.performance.calc.simulator import MAX_TOKENS, Requests
 from planning.performance.calc.steps import Shape
 from planning.performance.calc.streams import (
-    BLOCK,
     FEWEST_REQUESTS,
     MIDPOINTS,
     MOST_REQUESTS,
@@ -24,6 +23,7 @@ from telemetry.calc.windows import WINDOW_S
 FEWEST_IN_WINDOW = 30  # emptier windows show no pattern
 FEWEST_ARRIVALS = 500
 FEWEST_LENGTHS = 30
+MOST_LANES = 256
 UNEVEN_REQUESTS = 12_000  # to simulate, when bursts or small classes need a longer run
 
 
@@ -40,7 +40,7 @@ class Sample:
     """What is known of a class beyond its means."""
 
     arrivals: Arrivals | None = None
-    input_tokens: Floats | None = None  # BLOCK typical requests
+    input_tokens: Floats | None = None  # typical requests, one for each of MIDPOINTS
     output_tokens: Floats | None = None
     are_paired: bool = False  # the two arrays are of the same requests
     cached_share: float | None = None
@@ -96,10 +96,31 @@ def typical_lengths(histogram: Histogram | None) -> Floats | None:
     return np.maximum(lows[at], 1e-9) ** (1 - inside) * highs[at] ** inside
 
 
-def mixed_stream(parts: Sequence[Part], capacity_per_s: float) -> Stream:
-    """`capacity_per_s` is roughly what one replica can take."""
-    total = sum(part.weight for part in parts)
-    columns = [_requests(part, at, part.weight / total, capacity_per_s) for at, part in enumerate(parts)]
+class Mixer:
+    """What one replica sees of the classes. The lower its rate, the more replicas share each burst."""
+
+    def __init__(self, parts: Sequence[Part]) -> None:
+        total = sum(part.weight for part in parts)
+        self.parts = [replace(part, weight=part.weight / total) for part in parts]
+        self.streams: dict[tuple[int, ...], Stream] = {}
+
+    def __call__(self, per_s: float) -> Stream:
+        lanes = tuple(_lanes(part, per_s) for part in self.parts)
+        if lanes not in self.streams:
+            self.streams[lanes] = _mixed(self.parts, lanes)
+        return self.streams[lanes]
+
+
+def _lanes(part: Part, per_s: float) -> int:
+    """About how many replicas at this rate the class's logged traffic would fill."""
+    if part.sample.arrivals is None:
+        return 1
+    replicas = part.sample.arrivals.real_per_s * part.share / (per_s * part.weight)
+    return round(2 ** (round(2 * math.log2(min(max(replicas, 1), MOST_LANES))) / 2))
+
+
+def _mixed(parts: Sequence[Part], lanes: tuple[int, ...]) -> Stream:
+    columns = [_requests(part, at, lanes[at]) for at, part in enumerate(parts)]
     table = np.concatenate(columns, axis=1)
     arrival_s, inputs, outputs, cached, owners = table[:, np.argsort(table[0], kind="stable")[:MOST_REQUESTS]]
     requests = Requests(arrival_s, inputs, outputs, cached if cached.any() else None)
@@ -108,12 +129,12 @@ def mixed_stream(parts: Sequence[Part], capacity_per_s: float) -> Stream:
     return Stream(requests, requests.shape(), True, fewest, owners if len(parts) > 1 else None)
 
 
-def _requests(part: Part, number: int, share: float, capacity_per_s: float) -> Floats:
-    sample, shape, seed, count = part.sample, part.shape, 3 * number, math.ceil(share * MOST_REQUESTS)
+def _requests(part: Part, number: int, lanes: int) -> Floats:
+    sample, shape, seed, count = part.sample, part.shape, 3 * number, math.ceil(part.weight * MOST_REQUESTS)
     if sample.arrivals is None:
         times_s = poisson_arrivals_s(seed + 3)[:count]
     else:
-        times_s = _one_replicas(sample.arrivals, part.share / (capacity_per_s * share), count, seed)
+        times_s = _one_replicas(sample.arrivals, lanes, count, seed)
     inputs = _scaled(sample.input_tokens, shape.input_tokens, shape.input_spread, seed + 1)[:count]
     output_seed = seed + (1 if sample.are_paired else 2)
     outputs = _scaled(sample.output_tokens, shape.output_tokens, shape.output_spread, output_seed)[:count]
@@ -121,10 +142,9 @@ def _requests(part: Part, number: int, share: float, capacity_per_s: float) -> F
     return np.array([times_s, inputs, outputs, inputs * shape.cached_share, np.full(count, number)])
 
 
-def _one_replicas(arrivals: Arrivals, replicas_per_rate: float, count: int, seed: int) -> Floats:
+def _one_replicas(arrivals: Arrivals, lanes: int, count: int, seed: int) -> Floats:
     """Traffic that needs several replicas is dealt among them at random, and their shares are played in turn."""
     times_s, span_s = arrivals.times_s, len(arrivals.times_s)
-    lanes = max(1, min(BLOCK, round(arrivals.real_per_s * replicas_per_rate)))
     dealt_s = np.sort(times_s + span_s * np.random.default_rng(seed).integers(lanes, size=len(times_s))) / lanes
     turns, places = np.divmod(np.arange(count), len(dealt_s))
     return dealt_s[places] + turns * span_s

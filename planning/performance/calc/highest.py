@@ -1,7 +1,7 @@
 """The highest arrival rate at which a replica holds its targets, and what limits it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +17,8 @@ STABLE = 0.98  # of saturation
 IDLE = 1e-4  # of saturation
 Z90 = 1.645
 PRECISION, RANGE_PRECISION = 0.025, 0.1  # of the bracket, inside which the rate is interpolated
+
+StreamAt = Callable[[float], Stream]  # what one replica sees at a rate
 
 
 @dataclass(frozen=True)
@@ -44,10 +46,10 @@ def capacity_per_s(model: ReplicaModel, shape: Shape, limits: Limits | None = No
 
 
 def highest_rate(
-    model: ReplicaModel, stream: Stream, targets: Sequence[Sequence[LatencyTarget]], *, with_range: bool = True
+    model: ReplicaModel, traffic: StreamAt, targets: Sequence[Sequence[LatencyTarget]], *, with_range: bool = True
 ) -> HighestRate:
     """`targets` holds those of each of the stream's owners, and each is judged on that owner's requests."""
-    search = _Search(model, stream, targets)
+    search, stream = _Search(model, traffic, targets), traffic(math.inf)
     per_s, limited_by = search.root()
     at, _, sigma = model.open_loop(stream.shape, max(per_s, search.top * IDLE), stream.is_poisson)
     if not with_range:
@@ -61,9 +63,9 @@ def highest_rate(
 
 
 class _Search:
-    def __init__(self, model: ReplicaModel, stream: Stream, targets: Sequence[Sequence[LatencyTarget]]) -> None:
-        self.model, self.stream, self.targets = model, stream, targets
-        self.top = STABLE * capacity_per_s(model, stream.shape)
+    def __init__(self, model: ReplicaModel, traffic: StreamAt, targets: Sequence[Sequence[LatencyTarget]]) -> None:
+        self.model, self.traffic, self.targets = model, traffic, targets
+        self.top = STABLE * capacity_per_s(model, traffic(math.inf).shape)
         self.trials: dict[float, _Trial] = {}
 
     def root(self, shift: float = 0, sigmas: float = 0) -> tuple[float, str]:
@@ -92,13 +94,14 @@ class _Search:
         every = {target for own in self.targets for target in own}
         if not every:
             return _Trial({}, {})
-        at, speed, _ = self.model.open_loop(self.stream.shape, per_s, self.stream.is_poisson)
+        stream = self.traffic(per_s)
+        at, speed, _ = self.model.open_loop(stream.shape, per_s, stream.is_poisson)
         gaps = any(target.metric == "itl" for target in every)
-        outcome = latency.run_open(self.model.steps.scaled(speed), self.model.limits, self.stream, at, gaps=gaps)
+        outcome = latency.run_open(self.model.steps.scaled(speed), self.model.limits, stream, at, gaps=gaps)
         corrections = latency.corrections(self.model, tuple(map(_name, every)), at)
         window, excess = steady(len(outcome.ttft_s)), dict.fromkeys(every, -50.0)
         for owner, own in enumerate(self.targets):
-            owners = self.stream.owners
+            owners = stream.owners
             judged = window if owners is None else window.start + np.flatnonzero(owners[window] == owner)
             found = statistics(outcome, judged, tuple(map(_name, own)))
             for target in own:

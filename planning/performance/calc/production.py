@@ -8,9 +8,8 @@ from statistics import median
 
 from capacity.display.units import listed, number, plural
 from planning.performance.calc import latency, reach
-from planning.performance.calc.highest import STABLE, capacity_per_s
+from planning.performance.calc.highest import STABLE, StreamAt, capacity_per_s
 from planning.performance.calc.model import ReplicaModel
-from planning.performance.calc.streams import Stream
 from telemetry.calc.percentiles import quantile
 from telemetry.calc.windows import Tally
 
@@ -42,9 +41,9 @@ def observed_latencies(tally: Tally) -> dict[str, float]:
     return {name: value for name, value in found.items() if value}
 
 
-def modelled_latencies(model: ReplicaModel, stream: Stream, tally: Tally, per_s: float) -> dict[str, float] | None:
+def modelled_latencies(model: ReplicaModel, traffic: StreamAt, tally: Tally, per_s: float) -> dict[str, float] | None:
     """For the hour's own mean lengths. None if the model declines them."""
-    sides = ("input_tokens", "output_tokens")
+    stream, sides = traffic(per_s), ("input_tokens", "output_tokens")
     stream = stream.resized(*(max(1, tally.mean_length(side) or getattr(stream.shape, side)) for side in sides))
     if reach.refusal(model, stream.shape):
         return None
