@@ -59,7 +59,7 @@ def _points(profile: Profile) -> list[LoadPoint]:
 
 def _limits(profile: Profile) -> tuple[StatedLimits, int | None]:
     """Those that are stated, and the KV cache for which the hardware has room."""
-    from planning.performance.calculator.profiles import memory_fit
+    from planning.performance.calculator.profiles import memory_fit  # it imports rates, which imports this
 
     memory = memory_fit(profile)
     stated = StatedLimits(profile.max_batch, profile.token_budget, profile.kv_tokens)
