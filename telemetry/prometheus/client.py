@@ -81,7 +81,8 @@ class Client:
     def _parsed(self, result: list[dict[str, Any]], start_s: int, end_s: int) -> list[Samples]:
         """Series that have the same times share one array of them."""
         found: list[Samples] = []
-        times, times_s = (), np.empty(0)
+        times: tuple[float, ...] = ()
+        times_s = np.empty(0)
         for item in result:
             if not (points := item.get("values")):
                 continue
