@@ -40,7 +40,8 @@ class Asked:
     @property
     def key(self) -> str:
         """Without the range itself, so that "the last week" has something to show while new data is worked in."""
-        return f"diagnosis:{self.page}:{self.workload_id}:{hashlib.sha256(repr(self.query).encode()).hexdigest()}"
+        query = repr(sorted(self.query.items()))  # PostgreSQL does not keep the order of a job's arguments
+        return f"diagnosis:{self.page}:{self.workload_id}:{hashlib.sha256(query.encode()).hexdigest()}"
 
     @property
     def times(self) -> tuple[datetime, datetime]:
