@@ -91,6 +91,7 @@ def assumptions(baseline: Setup, changed: Setup) -> Iterator[str]:
         f"{count(limits.max_batch)}, a token budget of {count(limits.token_budget)} and {memory}."
     )
     yield "Today's targets are judged over the whole stretch, so a long stretch allows more misses at its peak."
+    yield "The plan may ask for more replicas: it sizes on the peak five minutes, with no credit for load balancing."
     if lenient := [service.name for service in changed.own if service.targets.max_error_share is None]:
         yield f"With no errors target, {listed(lenient)} may have {share(DEFAULT_ERROR_SHARE)} of requests rejected."
     if any("itl" in service.targets.limits_s() for service in changed.own):

@@ -72,7 +72,7 @@ def groups(profiles: dict[str, str]) -> dict[str, dict[str, forms.Field]]:
             "rank": choice(
                 "Also rank",
                 {"levers": "Every lever, by money saved", "policies": "Every policy, by money saved"},
-                "Each is tried by itself. It takes about ten times as long.",
+                "Each is tried by itself. It takes several times as long.",
                 blank="Nothing",
             ),
         },

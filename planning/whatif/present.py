@@ -19,9 +19,10 @@ def sections(result: WhatIf, zone: ZoneInfo) -> list[Section]:
     """The section that answers the question comes first."""
     times = [f"{(result.from_ + timedelta(seconds=s)).astimezone(zone):%Y-%m-%dT%H:%M:%S}" for s in result.times_s]
     leading = [*present_details.ranking(result), *present_details.failure(result, zone)]
+    title = "Beside the baseline" if result.changes else "The pool as it is"
     return [
         *leading,
-        _comparison(result, zone, times, title="Beside the baseline" if leading else ""),
+        _comparison(result, zone, times, title if leading else ""),
         *present_details.states(result, zone, times),
         *present_details.tenants(result),
     ]

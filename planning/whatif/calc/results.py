@@ -86,7 +86,7 @@ class TrialStates:
     largest_backlog: int
     drained_s: float | None  # when the largest backlog was cleared; None if there was none, or it never was
     drains: bool  # while traffic was still arriving
-    crowded_out: list[str]  # foreground classes that missed their targets during recovery
+    crowded_out: list[str]  # foreground classes that missed their targets while it drained
     backlog_by_time: list[float | None]
 
 

@@ -32,13 +32,18 @@ def states_of(run: Run, edges_s: Floats) -> TrialStates | None:
             in_target_share=float(met[arrived].mean()) if arrived.any() else None,
         )
 
+    held = np.where(state != NORMAL, backlog, 0)
+    largest = len(held) - 1 - int(held[::-1].argmax())
+    cleared = np.flatnonzero(held[largest:] == 0) + largest
+    drained_s = float(cleared[0]) * TICK_S if held.any() and len(cleared) else None
+    # A backlog can also drain in the elevated state, which its own load may keep the pool in.
+    is_draining = state == RECOVERY
+    is_draining[largest + 1 : cleared[0] if len(cleared) else None] = held.any()
+
     def is_crowded_out(number: int) -> bool:
-        chosen = np.flatnonzero((run.arrivals["workload"] == number) & (state_of == RECOVERY))
+        chosen = np.flatnonzero((run.arrivals["workload"] == number) & is_draining[tick_of])
         return bool(missed_targets(run, setup.services[number].targets, chosen))
 
-    held = np.where(state != NORMAL, backlog, 0)
-    cleared = np.flatnonzero(held[held.argmax() :] == 0) + held.argmax()
-    drained_s = float(cleared[0]) * TICK_S if held.any() and len(cleared) else None
     starts = np.minimum(edges_s[:-1] / TICK_S, len(backlog) - 1).astype(int)
     return TrialStates(
         states=[summary(number, name) for number, name in enumerate(STATES)],
