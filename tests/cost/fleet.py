@@ -30,9 +30,11 @@ cpu,1000,200,2,1.2,720,0,90,120
 """
 
 
-def set_up(write, more=""):
+def set_up(write, more="", *, timed=False):
+    """Unless `timed`, the last column is left out, which spares the test the fitting of a model."""
     apply(SETUP)
-    loadline("import", write(POINTS, "points.csv"))
+    points = POINTS if timed else "\n".join(line.rpartition(",")[0] for line in POINTS.splitlines())
+    loadline("import", write(points, "points.csv"))
     if more:
         apply(more)
 

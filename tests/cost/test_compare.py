@@ -15,8 +15,8 @@ def option(offer, *flags):
 
 
 def test_machines_are_sized_on_the_peak_and_an_api_is_billed_on_the_mean(write):
-    set_up(write, API % "")
-    demand(write, office_hours)
+    set_up(write, API % "", timed=True)
+    demand(write, office_hours, days=2)
     found = loadline("compare", "chat")
     assert {o["offer"]: (o["kind"], o["nodes"], o["monthly_cost"]) for o in found["options"]} == {
         "gpu-rented": ("gpu", 4, "14600.00"),
@@ -37,7 +37,7 @@ def test_machines_are_sized_on_the_peak_and_an_api_is_billed_on_the_mean(write):
 
 def test_a_stated_rate_is_constant_and_the_reserve_can_be_changed(write):
     set_up(write)
-    demand(write, office_hours)
+    demand(write, office_hours, days=2)
     assert [option("gpu-rented", "--rate", 20, "--reserve", n)["nodes"] for n in (0, 1, 3)] == [2, 3, 5]
     for rate in ("0", "nan", "1e12"):
         with pytest.raises(InputError, match="rate"):

@@ -70,7 +70,7 @@ def batch(name, volume):
 
 def test_batch_work_takes_a_pools_quiet_hours_but_never_its_reserve(december, write):
     # Of 4 firm GPUs chat leaves 3 at night: 648,000 requests by 06:00.
-    set_up(write, f"classes: [{batch('digest', 648000)}]")
+    set_up(write, f"classes: [{batch('digest', 648000)}]", timed=True)
     demand(write, office_hours, days=2)
     found = loadline("placement")
     assert (placed(), found["added_cost"]) == ({"chat": "main", "digest": "main"}, "0.00")
