@@ -156,8 +156,7 @@ if OIDC_ISSUER:
 USE_TZ = True
 USE_I18N = False
 TIME_ZONE = "UTC"
-DATE_FORMAT = "j M Y"
-DATETIME_FORMAT = "j M Y, H:i"
+FORMAT_MODULE_PATH = "capacity.web.formats"
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
