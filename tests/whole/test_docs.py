@@ -2,11 +2,9 @@ import os
 import re
 import shlex
 import subprocess
-from importlib import import_module
 
 import pytest
 
-from capacity.cli import commands
 from tests.support.installation import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
