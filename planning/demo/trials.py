@@ -6,7 +6,7 @@ from telemetry.fleet.models import Pool
 
 TRIALS: list[tuple[str, dict[str, object]]] = [
     ("code", {"policy": "states", "surge": 4, "failure_s": 300}),
-    ("rag", {"rank": "levers"}),
+    ("code", {"rank": "levers"}),
 ]
 
 

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 from capacity.display.units import count, plural
 from capacity.errors import InputError
 from capacity.models import Installation
+from planning.calibration.production import production_warnings
 from planning.forecast.plan import order_by_at
 from planning.whatif import describing
 from planning.whatif.building import Builder
@@ -129,6 +130,7 @@ def try_out(trial: Prepared, report: Callable[[float, str], None] = lambda *_: N
         *loader.warnings,
         *describing.warnings(trial.baseline, trial.changed),
         *found.warnings,
+        *production_warnings(trial.pool, Installation.current().today()),
     ]
     return WhatIf(
         **vars(replace(found, warnings=warnings, ranking=_with_dates(found.ranking, trial.pool))),

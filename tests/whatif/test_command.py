@@ -143,8 +143,8 @@ def growing(fleet, write):
 
 def test_a_forecast_month_has_the_plans_peak_rate(growing):
     planned = next(month for month in loadline("plan")["pools"][0]["high"]["months"] if month["month"] == "2026-10")
-    arrivals = drawn(month="2026-10", case="high")
-    assert len(arrivals) / 86400 == pytest.approx(planned["peak_rate"], rel=0.03)
+    arrivals = drawn(month="2026-10", case="high", scale=0.1)
+    assert len(arrivals) / 8640 == pytest.approx(planned["peak_rate"], rel=0.03)
     assert planned["peak_rate"] > 3
 
 
