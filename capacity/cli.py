@@ -1,5 +1,6 @@
 """The `loadline` command. Each subcommand is a management command of one of the three top-level apps."""
 
+import gc
 import os
 import pkgutil
 import sys
@@ -40,7 +41,11 @@ def main() -> None:
     elif name == "--version":
         print(_version())
     elif name in commands():
-        sys.exit(_load(name).main(name, arguments[1:]))
+        # Collecting garbage while libraries load, and again on exit, would take a third of a short command's time.
+        gc.set_threshold(200_000)
+        exit_code = _load(name).main(name, arguments[1:])
+        gc.freeze()
+        sys.exit(exit_code)
     else:
         print(f"loadline: {name!r} is not a command. Choose from: {', '.join(sorted(commands()))}.", file=sys.stderr)
         sys.exit(2)

@@ -26,6 +26,7 @@ urlpatterns: list[Any] = [
     path("tokens/<int:pk>/revoke/", accounts.revoke, name="token-revoke"),
     path("jobs/", jobs.job_list, name="jobs"),
     path("jobs/<int:pk>/", jobs.job_detail, name="job"),
+    path("jobs/<int:pk>/ended/", jobs.job_ended, name="job-ended"),
     path("jobs/<int:pk>/cancel/", jobs.job_cancel, name="job-cancel"),
 ]
 if settings.OIDC_ISSUER:

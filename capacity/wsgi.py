@@ -1,3 +1,4 @@
+import gc
 import os
 
 from django.core.wsgi import get_wsgi_application
@@ -6,3 +7,4 @@ from django.urls import get_resolver
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "capacity.settings")
 application = get_wsgi_application()
 get_resolver().check()  # imports every view now, so that the first visitor does not wait for it
+gc.freeze()  # a full collection would otherwise walk every loaded library, in the middle of a request

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from datetime import date, datetime
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 from typing import Any
 
 UNKNOWN = "–"
@@ -55,7 +55,8 @@ def money(amount: Decimal | float | str, currency: str = "") -> str:
     if 0 < size < 1 and size != round(size, 2):
         digits = number(float(size))
     else:
-        digits = f"{size.quantize(Decimal(1) if size >= 10_000 else Decimal('0.01'), ROUND_HALF_UP):,}"
+        with localcontext(rounding=ROUND_HALF_UP):
+            digits = f"{size:,.{0 if size >= 10_000 else 2}f}"
     sign = "−" if value < 0 else ""
     return f"{sign}{SYMBOLS[currency]}{digits}" if currency in SYMBOLS else f"{sign}{digits} {currency}".strip()
 

@@ -3,7 +3,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
-from django_htmx.http import HttpResponseClientRedirect
+from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from capacity.display.blocks import Cell, Section, Tone, table
 from capacity.display.units import plural
@@ -48,3 +48,10 @@ def job_detail(request: HttpRequest, pk: int) -> HttpResponse:
 def job_cancel(request: HttpRequest, pk: int) -> HttpResponse:
     cancel(get_object_or_404(Job, pk=pk))
     return redirect("job", pk)
+
+
+def job_ended(request: HttpRequest, pk: int) -> HttpResponse:
+    """Reloads the page that asks, once its job has ended."""
+    if Job.objects.filter(pk=pk, finished_at=None).exists():
+        return HttpResponse(status=204)
+    return HttpResponseClientRefresh()

@@ -9,16 +9,15 @@ from capacity.accounts.access import user_of
 from capacity.accounts.models import Role
 from capacity.display.blocks import Link, Section
 from capacity.display.spreadsheet import XLSX
+from capacity.latest import Latest
 from capacity.models import Installation
 from capacity.web.pages import download, page, valid
-from planning.cost import present
+from planning.cost import jobs, present
 from planning.cost.budget import budget, fiscal_year
-from planning.cost.commitment import commitments
 from planning.cost.compare import compare
 from planning.cost.entry_views import entries_section
 from planning.cost.forms import AsOfForm, ClassCompareForm, DaysForm, MonthForm, PlacementForm, YearForm
 from planning.cost.offer_cost import offer_cost
-from planning.cost.placement import placement
 from planning.cost.present.commitment import commitment_sections
 from planning.cost.present.compare import comparison_sections
 from planning.cost.present.invoices import invoice_sections
@@ -26,9 +25,8 @@ from planning.cost.present.placement import placement_sections
 from planning.cost.present.prices import offer_cost_section
 from planning.cost.present.spend import target_prices_section
 from planning.cost.reconcile import reconciliation
-from planning.cost.spend import past_days, spend
+from planning.cost.spend import past_days
 from planning.cost.tabs import budget_tabs, cost_tabs
-from planning.cost.target_prices import target_prices
 from planning.cost.workbook import budget_workbook
 from telemetry.fleet.models import Offer, Pool, Workload
 
@@ -54,7 +52,7 @@ def spend_page(request: HttpRequest) -> HttpResponse:
     first, end = past_days(asked["from"], asked["to"])
     return _latest_page(
         request,
-        spend(first, end),
+        jobs.latest_spend(first, end),
         lambda result: [present.spend_section(result)],
         filters=DaysForm(initial={"from": first, "to": end}),
         actions=_for_editors(request, Link("Settings", reverse("cost-settings"))),
@@ -62,14 +60,14 @@ def spend_page(request: HttpRequest) -> HttpResponse:
 
 
 def targets_page(request: HttpRequest) -> HttpResponse:
-    latest = target_prices(Installation.current().today())
+    latest = jobs.latest_target_prices(Installation.current().today())
     return _latest_page(request, latest, lambda result: [target_prices_section(result)])
 
 
 def commitment_page(request: HttpRequest) -> HttpResponse:
     asked = valid(AsOfForm(request.GET))
     actions = _for_editors(request, Link("Add an offer", reverse("setup-add", args=["offers"])))
-    latest = commitments(asked["as_of"])
+    latest = jobs.latest_commitments(asked["as_of"])
     return _latest_page(request, latest, commitment_sections, filters=AsOfForm(initial=asked), actions=actions)
 
 
@@ -78,7 +76,7 @@ def placement_page(request: HttpRequest) -> HttpResponse:
     ranked_for = str(asked["ranked_for"] or Workload.active().first())
     return _latest_page(
         request,
-        placement(asked["as_of"]),
+        jobs.latest_placement(asked["as_of"]),
         lambda result: [*placement_sections(result, ranked_for), entries_section(request, "sites")],
         filters=PlacementForm(initial=asked),
     )
@@ -90,7 +88,7 @@ def budget_page(request: HttpRequest) -> HttpResponse:
     editing = Link("Set a budget", reverse("budget-set")), Link("Fiscal year", reverse("cost-settings"))
     return _latest_page(
         request,
-        budget(today, year),
+        jobs.latest_budget(today, year),
         lambda result: [present.budget_section(result)],
         title="Budget",
         tabs=budget_tabs(),
@@ -121,10 +119,11 @@ def offer_panel(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _latest_page(
-    request: HttpRequest, result: T, sections: Callable[[T], list[Section]], title: str = "Cost", **context: Any
+    request: HttpRequest, latest: Latest[T], sections: Callable[[T], list[Section]], title: str = "Cost", **context: Any
 ) -> HttpResponse:
     context.setdefault("tabs", cost_tabs())
-    return page(request, title, sections(result), **context)
+    shown = sections(latest.result) if latest.result else []
+    return page(request, title, shown, template="cost/latest.html", latest=latest, **context)
 
 
 def _empty(request: HttpRequest, answer: str) -> HttpResponse:

@@ -17,7 +17,7 @@ from telemetry.imports.importing import import_now
 from telemetry.readers.document import Document
 from telemetry.traffic.store import replace_readings, replace_windows
 
-HISTORY_DAYS, HOURLY_DAYS, MEASURED_DAYS, FINE_DAYS = 396, 255, 125, 14
+HISTORY_DAYS, MEASURED_DAYS, FINE_DAYS = 396, 125, 28
 SLOW_S = [0.3, 0.5, 0.8, 1, 1.5, 2, 2.5, 5, 10, 15, 20, 30, 40, 50, 60, 120, 240, np.inf]
 BOUNDS = {  # vLLM's
     "queue": SLOW_S,
@@ -72,10 +72,7 @@ def load_traffic(now_s: int, tuned_s: int) -> None:
     old = times_s < measured_s
     stamps = pd.to_datetime(times_s[old], unit="s", utc=True).rename("timestamp")
     by_hour = pd.DataFrame({name: counts[old] for name, counts in arrived.items()}, stamps)
-    daily_hours = (HISTORY_DAYS - HOURLY_DAYS) * 24
-    files = {"daily-demand.csv": by_hour[:daily_hours].resample("D").sum(), "hourly-demand.csv": by_hour[daily_hours:]}
-    for name, totals in files.items():
-        _import(name, totals.reset_index().melt("timestamp", var_name="class"))
+    _import("hourly-demand.csv", by_hour.reset_index().melt("timestamp", var_name="class"))
 
     # For one quiet hour, the agent's traffic is known from a log of its tasks instead.
     logged_s = today_s - DAY_S + 3 * HOUR_S
@@ -159,9 +156,9 @@ def _windows(
     service = SERVICES[name]
     failed = rng.binomial(arrived, 0.0015)
     completed = arrived - failed
-    counts, sums = {}, {}
+    bounds, counts, sums = {metric: np.array(highs) for metric, highs in BOUNDS.items()}, {}, {}
     for metric, median_s in medians_s.items():
-        shares = ndtr(np.log(np.array(BOUNDS[metric]) / median_s[:, None]) / SPREADS[metric])
+        shares = ndtr(np.log(bounds[metric] / median_s[:, None]) / SPREADS[metric])
         counts[metric] = rng.multinomial(completed, np.diff(shares, prepend=0))
         sums[metric] = completed * median_s * np.exp(SPREADS[metric] ** 2 / 2)
     for at, ((start_s, length_s), total, done) in enumerate(
@@ -176,7 +173,7 @@ def _windows(
             input_tokens=total * service.input_tokens,
             output_tokens=total * service.output_tokens,
             sized=total,
-            histograms={m: from_counts(BOUNDS[m], counts[m][at], sums[m][at]) for m in medians_s} if done else {},
+            histograms={m: from_counts(bounds[m], counts[m][at], sums[m][at]) for m in medians_s} if done else {},
         )
         yield Window(start_s, length_s, PROMETHEUS, tally)
 

@@ -7,11 +7,10 @@ from datetime import datetime
 from typing import Any
 
 from django.urls import reverse
-from django.utils import timezone
 
 from capacity.display.blocks import Link, Section, Table
 from capacity.jobs.models import Job
-from capacity.jobs.running import enqueue
+from capacity.latest import Latest, refresh_job
 from capacity.models import Installation, StoredResult
 from capacity.results import load
 from capacity.stored import stored
@@ -22,7 +21,6 @@ from planning.diagnosis.diagnose import diagnose, period_of
 from planning.diagnosis.findings import findings
 from planning.diagnosis.growth import growth_split
 from planning.diagnosis.stages import before_and_after, time_split
-from planning.forecast.latest import RETRY_AFTER, Latest
 from telemetry.calc.windows import DAY_S
 from telemetry.fleet.models import Workload
 
@@ -108,10 +106,8 @@ def latest(asked: Asked) -> Latest[list[Section]]:
     shown = load(list[Section], row.value) if row else None
     if row and row.revision == revision:
         return Latest(shown, None)
-    key = f"{asked.key}:{revision}"
-    Job.objects.filter(key=key, finished_at__lt=timezone.now() - RETRY_AFTER).update(key=None)
     handler, title = f"{__name__}.refresh", f"Diagnosis: {asked.page}"
-    return Latest(shown, enqueue(handler, title=title, lock="diagnosis", key=key, **vars(asked)))
+    return Latest(shown, refresh_job(asked.key, handler, title, lock="diagnosis", **vars(asked)))
 
 
 def as_panel(section: Section, url: str) -> Section:

@@ -2,12 +2,11 @@ from django.urls import path
 from rest_framework.routers import SimpleRouter
 
 from planning.forecast import api
-from planning.forecast.views import forecasts, frame, plan, statements
+from planning.forecast.views import forecasts, plan, statements
 
 urlpatterns = [
     path("plan/", plan.pools, name="plan"),
     path("plan/pools/<int:pk>/", plan.pool, name="pool-plan"),
-    path("plan/refreshed/<int:pk>/", frame.refreshed, name="plan-refreshed"),
     path("plan/forecasts/", forecasts.classes, name="forecasts"),
     path("plan/forecasts/<int:pk>/", forecasts.one_class, name="class-forecast"),
     path("plan/track-record/", forecasts.track_record, name="track-record"),

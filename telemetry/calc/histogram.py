@@ -43,17 +43,10 @@ class Histogram:
 
 def from_counts(bounds: ArrayLike, counts: ArrayLike, total: float) -> Histogram:
     """From rising upper bounds, the last of them infinite, and the count in each bucket (not cumulative)."""
-    highs = np.asarray(bounds, dtype=float)
-    buckets = np.column_stack([np.concatenate([[0.0], highs[:-1]]), highs, counts])
+    buckets = np.zeros((np.size(bounds), 3))
+    buckets[:, 1], buckets[:, 2] = bounds, counts
+    buckets[1:, 0] = buckets[:-1, 1]
     return Histogram(buckets[buckets[:, 2] > 0], float(total))
-
-
-def from_values(values: Floats) -> Histogram:
-    known = values[~np.isnan(values)]
-    steps, counts = np.unique(np.ceil(np.log10(np.maximum(known, SMALLEST)) * STEPS_PER_DECADE), return_counts=True)
-    highs = 10 ** (steps / STEPS_PER_DECADE)
-    lows = np.where(highs <= SMALLEST * 1.001, 0, 10 ** ((steps - 1) / STEPS_PER_DECADE))
-    return Histogram(np.column_stack([lows, highs, counts]), float(known.sum()))
 
 
 def merge(parts: Sequence[Histogram]) -> Histogram:

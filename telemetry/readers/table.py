@@ -8,7 +8,7 @@ import io
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from itertools import dropwhile, islice
 from operator import itemgetter
 from typing import Any
@@ -121,6 +121,7 @@ def without_total(cells: pd.DataFrame, key: str) -> pd.DataFrame:
     return cells.iloc[:-1] if len(cells) > 1 and (is_total[key] or (not last[key] and is_total.any())) else cells
 
 
+@lru_cache(maxsize=4096)
 def plain_name(name: str) -> str:
     """Without case, spaces or punctuation, except that `arrivals` stays apart from `arrival_s`."""
     return "arrivals!" if name.strip().lower() == "arrivals" else re.sub(r"[\W_]+", "", name.lower())

@@ -1,8 +1,9 @@
 """Writing windows. Rollups change in the same transaction, so they never disagree with the windows."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, astuple, fields
+from dataclasses import asdict, fields
 from itertools import groupby
+from operator import attrgetter
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -27,6 +28,7 @@ from telemetry.traffic.readings import replace_readings
 __all__ = ["replace_readings", "replace_windows"]
 
 COLUMNS = ["workload_id", "start_s", "length_s", "origin", *NUMBERS, "histograms"]
+NUMBERS_OF = attrgetter(*NUMBERS)
 BATCH_S = 10 * DAY_S
 
 Row = tuple[Any, ...]
@@ -105,11 +107,13 @@ def _replace(model: Any, workload: Workload, span: Span, windows: Iterable[Windo
 def _write_strain(workload: Workload, span: Span, resolved: list[Window]) -> None:
     Strain.objects.filter(workload=workload, waiting=None, start_s__gte=span[0], start_s__lt=span[1]).delete()
     found = (window_pressure(window) for window in resolved if span[0] <= window.start_s < span[1])
-    rows = ((workload.pk, *astuple(pressure)) for pressure in found if pressure)
-    insert_rows(Strain, ["workload_id", *(field.name for field in fields(Pressure))], rows)
+    names = [field.name for field in fields(Pressure)]
+    as_tuple = attrgetter(*names)
+    rows = ((workload.pk, *as_tuple(pressure)) for pressure in found if pressure)
+    insert_rows(Strain, ["workload_id", *names], rows)
 
 
 def as_rows(workload: Workload, windows: Iterable[Window]) -> Iterator[Row]:
     for window in windows:
-        numbers = (getattr(window.tally, name) for name in NUMBERS)
+        numbers = NUMBERS_OF(window.tally)
         yield workload.pk, window.start_s, window.length_s, window.origin, *numbers, pack(window.tally.histograms)

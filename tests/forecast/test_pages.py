@@ -55,10 +55,10 @@ def test_a_page_shows_the_last_plan_while_a_job_refreshes_it(fleet, signed_in):
     stated(360)
     job = latest_plan().job
     assert Job.objects.filter(finished_at=None).get() == job
-    assert client.get(f"/plan/refreshed/{job.pk}/").status_code == 204
+    assert client.get(f"/jobs/{job.pk}/ended/").status_code == 204
     fresh = settled(client, "/plan/")
     assert ("being refreshed" in fresh, "14 days late" in fresh) == (False, True)
-    assert client.get(f"/plan/refreshed/{job.pk}/").headers["HX-Refresh"] == "true"
+    assert client.get(f"/jobs/{job.pk}/ended/").headers["HX-Refresh"] == "true"
 
 
 def test_yesterdays_plan_stands_in_until_todays_is_ready(fleet, today):

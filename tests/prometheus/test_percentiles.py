@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from telemetry.calc.histogram import from_counts, from_values, merge, pack, unpack
+from telemetry.calc.histogram import from_counts, merge, pack, unpack
 from telemetry.calc.percentiles import describe, quantile, quantile_bounds, share_within
 
 TTFT = [0.001, 0.005, 0.01, 0.02, 0.04, 0.06, 0.08, 0.1, 0.25, 0.5, 0.75, 1, 2.5, 5, 7.5, 10, 20, 40, np.inf]
@@ -61,7 +61,7 @@ def test_a_target_on_a_bound_gives_an_exact_share():
 
 
 def test_histograms_survive_storage():
-    stored = {"ttft": bucketed([0.3, 99]), "queue": from_values(np.array([0, 0.2, np.nan])), "e2e": bucketed([])}
+    stored = {"ttft": bucketed([0.3, 99]), "queue": bucketed([0, 0.2]), "e2e": bucketed([])}
     loaded = unpack(pack(stored))
     assert [(h.buckets.tolist(), h.total) for h in loaded.values()] == [
         (h.buckets.tolist(), h.total) for h in stored.values()

@@ -6,12 +6,10 @@ from urllib.parse import urlencode
 
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
-from django_htmx.http import HttpResponseClientRefresh
 
 from capacity.accounts.access import user_of
 from capacity.accounts.models import Role
 from capacity.display.blocks import Link, Section
-from capacity.jobs.models import Job
 from capacity.web.pages import page
 
 TABS = {
@@ -47,10 +45,3 @@ def add_link(label: str, kind: str, /, **initial: object) -> Link:
 
 def edit_url(request: HttpRequest, kind: str, pk: int) -> str:
     return reverse("plan-edit", args=[kind, pk]) if is_editor(request) else ""
-
-
-def refreshed(request: HttpRequest, pk: int) -> HttpResponse:
-    """Reloads the page that asks, once its job has ended."""
-    if Job.objects.filter(pk=pk, finished_at=None).exists():
-        return HttpResponse(status=204)
-    return HttpResponseClientRefresh()

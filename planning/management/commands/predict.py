@@ -1,4 +1,3 @@
-import gc
 from argparse import ArgumentParser
 from dataclasses import replace
 from typing import Any
@@ -18,13 +17,6 @@ COUNTS = {
 class Command(LoadlineCommand):
     help = "Fits a model to load tests, and says what one replica would do under other traffic."
     needs_database = False
-
-    def main(self, name: str, arguments: list[str]) -> int:
-        """Collecting garbage while libraries load, and again on exit, would take a third of the command's time."""
-        gc.set_threshold(200_000)
-        exit_code = super().main(name, arguments)
-        gc.freeze()
-        return exit_code
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         from telemetry.readers.flags import add_read_flags

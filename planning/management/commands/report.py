@@ -11,6 +11,7 @@ from planning.review.audit import Stamp
 from planning.review.document import as_json, document_of
 from planning.review.drafting import draft, is_outdated
 from planning.review.models import Review
+from telemetry.traffic.refresh import catch_up
 
 
 class Command(LoadlineCommand):
@@ -23,6 +24,7 @@ class Command(LoadlineCommand):
     def run(self, **options: Any) -> Output:
         month, out, stamp = parse_month(options["month"], "--month"), options["out"], Stamp()
         kind = _kind_of(out) if out else ""
+        catch_up()
         review = Review.objects.filter(month=month).first()
         if review is None or is_outdated(review, stamp.today):
             title = f"Prepare the review of {month:%B %Y}"
