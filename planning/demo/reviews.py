@@ -4,6 +4,8 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 
 from capacity.accounts.models import Role, User
+from capacity.jobs.models import Job
+from capacity.jobs.running import enqueue
 from capacity.times import add_months
 from planning.review import actions, audit, decisions, meeting, triggers
 from planning.review.audit import Stamp
@@ -42,11 +44,16 @@ def hold_reviews(today: date) -> None:
         _approve(review, _stamp(chair, met_on), people)
         actions.update_action(action, _stamp(engineer, action.due_on), {"done_on": action.due_on})
 
-    month = add_months(today, -1)
-    review = draft(month, Stamp())
-    meeting.add_note(review.topics.get(name="service"), Stamp(people["service"]), NOTES["service"])
+    ReviewSettings.objects.update(drafted_through=add_months(today, -1), checked_on=today)
+    enqueue(f"{__name__}.open_last_month", title="Prepare last month's review", lock="review")
+
+
+def open_last_month(job: Job) -> None:
+    """A worker does this once the demo is being served, so that the demo starts sooner."""
+    topic = draft(add_months(Stamp().today, -1), Stamp()).topics.get(name="service")
+    if not topic.notes.exists():
+        meeting.add_note(topic, Stamp(topic.owner), NOTES["service"])
     triggers.check(Stamp())
-    ReviewSettings.objects.update(drafted_through=month, checked_on=today)
 
 
 def _person(topic: str, name: str) -> User:

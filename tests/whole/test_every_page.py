@@ -33,6 +33,7 @@ def site(demo, tmp_path_factory):
     with copy.serving() as site:
         site.session = requests.Session()
         site.session.get(site.link)
+        wait_for(lambda: site.session.get(f"{site.url}/api/v1/reviews/").json()["count"] == 3, "last month's review")
         site.month = site.session.get(f"{site.url}/api/v1/reviews/").json()["results"][0]["month"]
         copy.json("report", "--month", site.month)
         yield site
