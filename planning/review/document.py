@@ -82,7 +82,9 @@ class Document:
 
     def brief(self) -> list[Section]:
         """For the terminal."""
-        opening = replace(self.opening, title=self.title, blocks=[present.decisions_table(self.minutes)])
+        decisions = present.decisions_table(self.minutes)
+        titles_only = replace(decisions, rows=[[replace(row[0], note=""), *row[1:]] for row in decisions.rows])
+        opening = replace(self.opening, title=self.title, blocks=[titles_only])
         answers = "\n".join(f"{each.title} {each.answer}" for each in self.answers)
         return [opening, Section(answer=answers, warnings=self.content.missing)]
 
