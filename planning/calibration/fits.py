@@ -11,6 +11,7 @@ from planning.performance.calc.limits import StatedLimits
 from planning.performance.calc.model import ReplicaModel
 from planning.performance.calc.point_checks import CheckedPoint, check_points
 from planning.performance.calc.predictions import of_one_model
+from planning.performance.calculator.profiles import memory_fit
 from telemetry.calc.load_points import LoadPoint
 from telemetry.fleet.models import Profile
 from telemetry.models import StoredPoint
@@ -59,8 +60,6 @@ def _points(profile: Profile) -> list[LoadPoint]:
 
 def _limits(profile: Profile) -> tuple[StatedLimits, int | None]:
     """Those that are stated, and the KV cache for which the hardware has room."""
-    from planning.performance.calculator.profiles import memory_fit  # it imports rates, which imports this
-
     memory = memory_fit(profile)
     stated = StatedLimits(profile.max_batch, profile.token_budget, profile.kv_tokens)
     return stated, memory.kv_tokens if memory else None

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from capacity.display.units import count, number, plural
-from planning.performance import rates
+from planning.performance.calc.replica_rate import FAILURE_MODES, ReplicaRate, shape
 from planning.performance.calculator.calc.devices import Device, device_named
 from planning.performance.calculator.calc.models import model_named, precision_of
 from planning.performance.calculator.calc.replica import DEFAULT_BATCH, SPEED_ERROR, Replica, highest_rate
@@ -35,7 +35,7 @@ def memory_fit(profile: Profile, context_tokens: float | None = None) -> MemoryF
     return None if replica is None else _fit(profile, replica, context_tokens or sum(DEFAULT_LENGTHS.values()), notes)
 
 
-def estimated_rate(profile: Profile, mix: Mix) -> "rates.ReplicaRate | None":
+def estimated_rate(profile: Profile, mix: Mix) -> ReplicaRate | None:
     """None for a model or hardware of unknown size, and for work that is not counted in requests."""
     replica, notes = _replica(profile)
     if replica is None or any(traffic.workload.unit != "request" for traffic, _ in mix.parts):
@@ -44,15 +44,15 @@ def estimated_rate(profile: Profile, mix: Mix) -> "rates.ReplicaRate | None":
     prompt, answer = (max(1, DEFAULT_LENGTHS[side] if mean is None else mean) for side, mean in known.items())
     notes = [f"{profile} has no load test, so its rate is estimated from the size of its model and hardware.", *notes]
     if None in known.values():
-        notes.append(f"Request lengths are not all known, and are taken as {rates.shape(prompt, answer)}.")
+        notes.append(f"Request lengths are not all known, and are taken as {shape(prompt, answer)}.")
     if not (fit := _fit(profile, replica, prompt + answer, notes)).fits:
-        return rates.ReplicaRate(0, "estimated", "saturation", fit.reason, assumptions=notes)
+        return ReplicaRate(0, "estimated", "saturation", fit.reason, assumptions=notes)
     (low, _), (per_s, limit), (high, _) = (
         highest_rate(replace(replica, speed=speed), prompt, answer, mix.targets)
         for speed in (1 / SPEED_ERROR, 1, SPEED_ERROR)
     )
-    reason = f"By estimate, {profile} misses the targets even when idle: {rates.FAILURE_MODES[limit]}."
-    return rates.ReplicaRate(
+    reason = f"By estimate, {profile} misses the targets even when idle: {FAILURE_MODES[limit]}."
+    return ReplicaRate(
         per_s,
         "estimated",
         limit,
