@@ -17,6 +17,7 @@ from telemetry.fleet.models import Named, in_effect
 from telemetry.traffic.refresh import refreshing
 
 INSTALLATION_KEYS = ("currency", "timezone")
+ON, OFF = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
 
 
 @dataclass
@@ -145,12 +146,29 @@ def _save(form_class: type[SetupForm], instance: Named | None, where: str, entry
         data |= dict.fromkeys(OfferForm.dated_fields)
     for name, value in entry.items():
         is_switch = isinstance(blank.fields.get(name), forms.BooleanField)
-        data[name] = str(value).lower() in ("true", "yes", "on", "1") if is_switch else value
+        data[name] = _switch(f"{where}: {name}", value) if is_switch else value
+    if isinstance(data.get("shares"), list):
+        data["shares"] = _by_pool(where, entry.get("pool"), data["shares"])
     if isinstance(data.get("kind"), str):
         data["kind"] = data["kind"].lower()
     form = form_class(data, instance=instance)
     valid(form, where)
     return form.save()
+
+
+def _switch(where: str, value: Any) -> bool:
+    text = str(value or "false").lower()
+    if text not in (*ON, *OFF):
+        raise InputError(f"{where}: enter true or false.")
+    return text in ON
+
+
+def _by_pool(where: str, pools: Any, shares: list[Any]) -> dict[str, Any]:
+    """A list of shares is in the order of the entry's pools."""
+    names = pools if isinstance(pools, list) else [pools] if pools else []
+    if shares and len(names) != len(shares):
+        raise InputError(f"{where}: shares: list one for each pool of this entry, or write {{pool: share}}.")
+    return dict(zip(map(str, names), shares, strict=False))
 
 
 def _refuse_unknown(entry: dict[str, Any], known: list[str], where: str) -> None:

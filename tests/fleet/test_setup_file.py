@@ -73,3 +73,24 @@ def test_only_an_admin_edits_sources(signed_in):
     editor = signed_in("editor")
     assert editor.post("/setup/sources/add/", {"name": "p", "url": "http://127.0.0.1:1"}).status_code == 403
     assert "only an admin" in editor.post("/setup/file/", {"text": "sources: [{name: p, url: 'http://a'}]"}).text
+
+
+def test_a_list_of_shares_follows_the_order_of_the_pools():
+    apply()
+    apply("pools: [{name: spare, profile: gpu, replicas: 1}]")
+    apply("classes: [{name: chat, pool: [spare, chat], shares: [0.25, 0.75]}]")
+    assert setup_file.describe(Workload.named("chat"))["shares"] == {"spare": 0.25, "chat": 0.75}
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("classes: [{name: chat, pool: chat, shares: [0.5, 0.5]}]", "shares: list one for each pool"),
+        ("classes: [{name: chat, shares: {chat: 100%}}]", "shares: Enter shares such as 0.7"),
+        ("offers: [{name: h100-rented, spot: ture}]", "spot: enter true or false"),
+    ],
+)
+def test_a_share_or_a_switch_that_cannot_be_read_is_refused_by_name(text, said):
+    apply()
+    with pytest.raises(InputError, match=said):
+        apply(text)

@@ -37,15 +37,17 @@ class WorkloadForm(SetupForm):
             raise forms.ValidationError(str(error)) from None
         return text
 
+    def clean_shares(self) -> dict[str, float]:
+        share = forms.FloatField(min_value=0, max_value=1, error_messages={"invalid": "Enter shares such as 0.7."})
+        return {name: share.clean(text) for name, text in self.cleaned_data["shares"].items()}
+
     def check(self, data: dict[str, Any]) -> None:
         if any(" by " in line.lower() for line in data["targets"]):
             data["kind"] = "batch"
         if not data["shares"]:
             return
         ids = {pool.name: str(pool.pk) for pool in data["pool"]}
-        shares = {
-            name: forms.FloatField(min_value=0, max_value=1).clean(share) for name, share in data["shares"].items()
-        }
+        shares = data["shares"]
         if shares.keys() != ids.keys() or abs(sum(shares.values()) - 1) > 0.011:
             self.add_error("shares", "Give each of the class's pools a share, adding up to 1.")
         else:
