@@ -41,6 +41,14 @@ def changes(old: pd.DataFrame, new: pd.DataFrame) -> tuple[int, int]:
     return len(new) - overlapping, overlapping - same
 
 
+def lengths_at(rows: pd.DataFrame, start_s: np.ndarray) -> np.ndarray | None:
+    """The length of the row that starts at each time, or else of the one that ends then. None if one has neither."""
+    lengths_s = rows["length_s"].to_numpy()
+    known = dict(zip(rows["start_s"] + lengths_s, lengths_s, strict=True))
+    known.update(zip(rows["start_s"], lengths_s, strict=True))
+    return np.array([known[at_s] for at_s in start_s], np.int64) if known.keys() >= set(start_s) else None
+
+
 def _overlapping(rows: pd.DataFrame, others: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     first = np.searchsorted(others["start_s"] + others["length_s"], rows["start_s"], side="right")
     return first, np.searchsorted(others["start_s"], rows["start_s"] + rows["length_s"])

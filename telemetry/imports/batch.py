@@ -3,10 +3,14 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from capacity.errors import InputError
 from capacity.jobs.models import Job
+from telemetry.calc.demand import lengths_at
 from telemetry.fleet.models import Profile, Workload
 from telemetry.models import Upload
+from telemetry.traffic.blocks import demand_rows
 
 MAX_CLASSES = 500
 
@@ -72,6 +76,13 @@ class Batch:
             return Workload.named(name)
         except InputError as error:
             raise InputError(f"{result.file}: {error} To add it while importing, pass --create.") from None
+
+    def stored_lengths_s(self, named_in_file: str, start_s: np.ndarray) -> np.ndarray | None:
+        """Of the class's demand rows that start, or else end, at these times."""
+        name = (named_in_file or self.destination.class_name).replace("\0", "")
+        if (workload := Workload.objects.filter(name__iexact=name).first()) is None:
+            return None
+        return lengths_at(demand_rows(workload, start_s[0] - 1, start_s[-1] + 1, self.pending), start_s)
 
     def profile(self, result: FileResult, named_in_file: str) -> Profile:
         name = self._choose(result, "profile", named_in_file, self.destination.profile_name)

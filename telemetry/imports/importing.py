@@ -1,6 +1,7 @@
 """Importing files. Everything is written under unpublished uploads, and one last transaction publishes it all."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import PurePath
 from typing import IO, Any
@@ -89,11 +90,11 @@ def import_attached(job: Job, *, names: list[str], options: Options, by: str) ->
 def _import(job: Job, sources: Iterable[Source], options: Options, by: str) -> Imported:
     if answer := earlier_answer(options):
         return answer
-    reading = read_options(options, Installation.current().zone)
     destination = Destination(
         options.get("class") or "", options.get("profile") or "", options.get("replicas"), bool(options.get("create"))
     )
     batch, results = Batch(job, destination), []
+    reading = replace(read_options(options, Installation.current().zone), stored_lengths_s=batch.stored_lengths_s)
     passed_over: list[str] = []
     _discard_unpublished()  # left by an import that was killed
     try:

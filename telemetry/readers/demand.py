@@ -59,7 +59,7 @@ def read(document: Document, options: ReadOptions) -> DemandTable | None:
 
     result = DemandTable(format="demand table", series={})
     for name, own in rows.groupby(names, sort=False):
-        series = _series(table, times, own, options, result.warnings)
+        series = _series(table, str(name), times, own, options, result.warnings)
         if len(series):
             result.series[str(name)] = series
     if not result.series:
@@ -68,7 +68,7 @@ def read(document: Document, options: ReadOptions) -> DemandTable | None:
 
 
 def _series(
-    table: Table, times: pd.Series, rows: pd.DataFrame, options: ReadOptions, warnings: list[str]
+    table: Table, name: str, times: pd.Series, rows: pd.DataFrame, options: ReadOptions, warnings: list[str]
 ) -> pd.DataFrame:
     distinct = rows.drop_duplicates().sort_values("start_s", kind="stable")
     if (repeated := distinct["start_s"].duplicated()).any():
@@ -76,10 +76,51 @@ def _series(
         raise table.refuse(times[distinct.index], repeated, cause)
     if len(distinct) < len(rows):
         warnings.append(f"{plural(len(rows) - len(distinct), 'row is', 'rows are')} repeated, and counted once.")
-    distinct["length_s"] = _lengths_s(table, times[distinct.index], distinct["start_s"].to_numpy(), options, warnings)
+    times, start_s = times[distinct.index], distinct["start_s"].to_numpy()
+    if (lengths_s := _as_stored_s(name, times, start_s, options)) is None:
+        lengths_s = _lengths_s(table, times, start_s, options, warnings)
+    else:
+        warnings.append(
+            f"The file does not show its rows' interval, so it is taken from the stored rows: "
+            f"{duration(lengths_s[0])}. If that is wrong, undo the import and state --interval."
+        )
+    distinct["length_s"] = lengths_s
     if gaps := int(distinct["value"].isna().sum()):
         warnings.append(f"{plural(gaps, 'row has', 'rows have')} no value. That is a gap, not zero demand.")
     return distinct.dropna(subset="value")[COLUMNS].reset_index(drop=True)
+
+
+def _as_stored_s(name: str, times: pd.Series, start_s: np.ndarray, options: ReadOptions) -> np.ndarray | None:
+    """A lone row, or scattered corrections, are as long as the stored rows that they correct or follow."""
+    if options.interval_s or not options.stored_lengths_s or _shows_interval(start_s, options):
+        return None
+    if len(start_s) == 1 and _is_date(times.iloc[0]):
+        return None
+    lengths_s = options.stored_lengths_s(name, start_s)
+    if lengths_s is None or (np.diff(start_s) <= lengths_s[:-1]).any():
+        return None
+    is_daily = lengths_s >= DAY_S - HOUR_S
+    if not is_daily.all() and _is_date(times.iloc[0]):
+        return None
+    return _with_clock_changes(np.where(is_daily, DAY_S, lengths_s), start_s, options)
+
+
+def _shows_interval(start_s: np.ndarray, options: ReadOptions) -> bool:
+    """Its shortest step is an hour, or goes from one midnight to the next, or comes three times within a day."""
+    if not len(gaps_s := np.diff(start_s)):
+        return False
+    shortest_s, wall = gaps_s.min(), _wall(start_s, options)
+    if shortest_s >= DAY_S - HOUR_S:
+        return bool(shortest_s <= DAY_S + HOUR_S and (wall == wall.normalize()).all())
+    return bool(shortest_s == HOUR_S or (gaps_s == shortest_s).sum() >= 3)
+
+
+def _is_date(text: str) -> bool:
+    return ":" not in text and not text.isdigit()
+
+
+def _wall(start_s: np.ndarray, options: ReadOptions) -> pd.DatetimeIndex:
+    return pd.to_datetime(start_s, unit="s", utc=True).tz_convert(options.zone).tz_localize(None)
 
 
 def _lengths_s(
@@ -94,7 +135,7 @@ def _lengths_s(
         raise table.refuse(times, early, f"is less than the rows' interval ({duration(usual_s)}) after the row before.")
 
     lengths_s = np.full(len(start_s), usual_s)
-    wall = pd.to_datetime(start_s, unit="s", utc=True).tz_convert(options.zone).tz_localize(None)
+    wall = _wall(start_s, options)
     for longer_s in (HOUR_S, DAY_S):
         if longer_s > usual_s and not options.interval_s:
             is_step = pd.Series(np.append(steps_s == longer_s, False) & (wall == wall.floor(f"{longer_s}s")))
@@ -105,18 +146,23 @@ def _lengths_s(
                 warnings.append(
                     f"{plural(in_run.sum(), 'row')} are {duration(longer_s)} apart, and each is read as that long."
                 )
+    return _with_clock_changes(lengths_s, start_s, options)
 
+
+def _with_clock_changes(lengths_s: np.ndarray, start_s: np.ndarray, options: ReadOptions) -> np.ndarray:
+    """A day runs to the next midnight, and no row runs into the next."""
+    wall = _wall(start_s, options)
     next_midnight = (wall + pd.Timedelta(days=1)).tz_localize(
         options.zone, ambiguous=np.ones(len(wall), bool), nonexistent="shift_forward"
     )
     day_s = next_midnight.as_unit("s").asi8 - start_s
     lengths_s = np.where((lengths_s == DAY_S) & (wall == wall.normalize()), day_s, lengths_s)
-    return np.minimum(lengths_s, np.append(gaps_s, 2 * DAY_S))
+    return np.minimum(lengths_s, np.append(np.diff(start_s), 2 * DAY_S))
 
 
 def _usual_step_s(table: Table, times: pd.Series, steps_s: np.ndarray) -> int:
     if not len(steps_s):
-        if ":" not in times.iloc[0] and not times.iloc[0].isdigit():
+        if _is_date(times.iloc[0]):
             return DAY_S
         raise table.refuse(
             times, times.notna(), "is the only row, so its interval is unknown. State it, as in --interval 1h."

@@ -1,10 +1,11 @@
 """What readers are told, and what they give back."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+import numpy as np
 import pandas as pd
 
 from telemetry.calc.load_points import LoadPoint
@@ -20,6 +21,8 @@ class ReadOptions:
     date_order: str = ""  # "day-first" or "month-first"
     decimal: str = ""  # "point" or "comma"
     interval_s: int | None = None  # of demand rows
+    # From a class as the file names it, and rows' starts: the lengths of the stored rows that they correct or follow.
+    stored_lengths_s: Callable[[str, np.ndarray], np.ndarray | None] | None = None
     as_requests: bool = False  # a load test kept as request rows is read as those rows
     class_column: str = ""  # whose values name the classes
     model: str = ""  # the only one whose rows are read

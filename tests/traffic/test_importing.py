@@ -67,6 +67,33 @@ def test_a_newer_demand_row_replaces_its_interval_until_it_is_undone():
     assert arrived() == 60
 
 
+@pytest.mark.parametrize(
+    ("hours", "counts", "total"), [([3], (0, 0, 1), 330), ([1, 6], (0, 0, 2), 420), ([24], (1, 0, 0), 340)]
+)
+def test_a_lone_row_or_scattered_corrections_have_the_interval_of_the_stored_rows(hours, counts, total):
+    load(hourly(*[10] * 24))
+
+    result = load("timestamp,value\n" + "".join(f"{at(hour * 3600)},100\n" for hour in hours))
+
+    assert (changes(result), arrived()) == (counts, total)
+    assert "taken from the stored rows" in result.warnings[0]
+
+
+def test_corrections_to_daily_totals_may_be_weeks_apart():
+    load("date,value\n" + "".join(f"2026-03-{day:02},10\n" for day in range(2, 22)))
+    load("date,value\n2026-03-03,100\n2026-03-20,100\n")
+
+    assert arrived() == 380
+
+
+@pytest.mark.parametrize("rows", ["2026-03-02,480", "2026-03-02 00:00,480\n2026-03-03 00:00,0"])
+def test_a_few_daily_totals_are_not_taken_for_corrections_to_hours(rows):
+    load(hourly(*[10] * 48))
+    load(f"timestamp,value\n{rows}\n")
+
+    assert summary(at(0), at(86400))["arrived"] == 480
+
+
 def test_hourly_rows_replace_their_part_of_a_daily_one():
     load("date,value\n2026-03-02,2400\n")
     load(hourly(500, 500))
