@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from datetime import date
 from decimal import Decimal
+from itertools import pairwise
 
+from capacity.times import add_months
 from planning.cost.calc.money import cents, exact
 from planning.cost.prices import per_machine_month
 from planning.forecast.calc.calendar import Span
@@ -29,7 +31,7 @@ def _plan_offer(offer: Offer, plans: Mapping[Pool, PoolPlan], horizon: Span) -> 
             pool: months[pool].replicas_needed if plan.is_sized else plan.replicas for pool, plan in plans.items()
         }
         running = {pool: mean for pool, plan in plans.items() if (mean := _mean_replicas(pool, plan, months[pool]))}
-        cost = _cost(offer, max(start, horizon.start), needed, running)
+        cost = _month_cost(offer, max(start, horizon.start), needed, running)
         return FleetMonth(f"{start:%Y-%m}", whole(_machines(needed)), cost)
 
     normal, high = (
@@ -49,6 +51,20 @@ def _mean_replicas(pool: Pool, plan: PoolPlan, month: PoolMonth) -> float | None
         return None
     now = plan.normal.months[0].peak_rate
     return max(pool.min_replicas or 0, plan.replicas_mean * (month.peak_rate / now if now and month.peak_rate else 1))
+
+
+def _month_cost(
+    offer: Offer, first: date, needed: Mapping[Pool, float], running: Mapping[Pool, float]
+) -> Decimal | None:
+    """A price that changes in the rest of the month counts for its days."""
+    end = add_months(first.replace(day=1), 1)
+    changes = sorted(p.effective for p in offer.prices.all() if p.effective and first < p.effective < end)
+    total = Decimal()
+    for since, until in pairwise([first, *changes, end]):
+        if (cost := _cost(offer, since, needed, running)) is None:
+            return None
+        total += cost * (until - since).days
+    return cents(total / (end - first).days)
 
 
 def _cost(offer: Offer, day: date, needed: Mapping[Pool, float], running: Mapping[Pool, float]) -> Decimal | None:

@@ -9,7 +9,7 @@ from datetime import date, time
 
 import numpy as np
 
-from capacity.display.units import count
+from capacity.display.units import count, share
 from planning.forecast.calc import batch, growth
 from planning.forecast.calc.calendar import Span
 from planning.forecast.calc.demand import Demand, added
@@ -24,6 +24,7 @@ from telemetry.calc.windows import DAY_S, HOUR_S
 from telemetry.fleet.models import Pool
 
 SAME_LENGTH = 0.03  # lengths that move by less are taken to stay as they are
+SAME_HOUR = 0.9  # classes whose joint peak is above this share of their peaks' sum are taken to peak together
 
 
 @dataclass
@@ -48,6 +49,7 @@ def pool_load(planner: Planner, pool: Pool, members: Sequence[Member], span: Spa
         demand = added(_demand(member, span) for member in waiting)
         load.requests = demand.peak_per_s
         load.peaks = demand.peak_per_s * _length_factor(pool, mix, demand, load)
+        load.assumptions += _peaks_apart(planner, waiting)
     if jobs:
         _add_batch(planner, pool, waiting, jobs, span, load)
     return load
@@ -57,6 +59,17 @@ def _demand(member: Member, span: Span) -> Demand:
     demand = member.demand(span)
     assert demand is not None
     return demand
+
+
+def _peaks_apart(planner: Planner, members: Sequence[Member]) -> list[str]:
+    if len(members) < 2:
+        return []
+    note = "The classes' busiest hours are added, as if they came together."
+    by_hour, unknown = planner.shape(members)
+    if unknown or by_hour.max() > SAME_HOUR:
+        return [note]
+    joint = share(round(float(by_hour.max()), 2))
+    return [f"{note} On an average day of the last four weeks they did not: the joint peak was {joint} of that sum."]
 
 
 def _length_factor(pool: Pool, mix: Mix, demand: Demand, load: Load) -> Floats | float:

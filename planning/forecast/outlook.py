@@ -38,6 +38,12 @@ class Outlook:
         return self.inputs is not None and len(self.history) < paths.PROVISIONAL_DAYS
 
     @property
+    def is_behind(self) -> bool:
+        """It runs on from data that ended more than a week before the plan."""
+        last_day = self.inputs and self.inputs.last_day
+        return last_day is not None and (self.traffic.as_of - last_day).days - 1 > WARN_AFTER_DAYS
+
+    @property
     def needs_growth(self) -> bool:
         """Its trend comes from too little history, and no stated growth replaces it."""
         if not (self.is_provisional and self.inputs and self.inputs.peaks_per_s):
@@ -112,7 +118,7 @@ def outlook(traffic: Traffic, changes: Sequence[growth.Change] = ()) -> Outlook:
         for tokens, rate in drift.items()
         if rate
     )
-    if missed_days > WARN_AFTER_DAYS:
+    if result.is_behind:
         result.warnings.append(f"{ended}. The forecast runs on from there.")
     if result.needs_growth:
         result.warnings.append(

@@ -17,7 +17,7 @@ from planning.forecast.models import Scenario
 from planning.forecast.outlook import LENGTH_KINDS, Outlook
 from planning.forecast.planner import Planner, assumptions_of, pool_mix
 from planning.forecast.pool_plan import plan_pool, position_of
-from planning.forecast.wording import sentence
+from planning.forecast.wording import grouped, sentence
 from telemetry.fleet.models import Pool
 
 __all__ = ["MAX_MONTHS", "current_plan", "order_by_at", "plan_key", "pool_mix"]
@@ -50,28 +50,38 @@ def _plan(as_of: date, months: int, scenario: Scenario | None) -> Plan:
     planner, assumptions, horizon = Planner(as_of), assumptions_of(scenario), Span.of_months(as_of, months)
     currency = Installation.current().currency
     plans = {pool: plan_pool(planner, pool, assumptions, months) for pool in planner.pools}
+    outlooks = [planner.outlook(traffic, assumptions) for traffic in planner.traffic]
     return Plan(
         as_of=as_of,
         currency=currency,
         pools=[replace(plan, bridges=bridges(planner, pool, plans, currency)) for pool, plan in plans.items()],
         fleet=plan_fleet(plans, horizon),
-        warnings=_warnings(planner, plans),
+        warnings=_warnings(outlooks, plans),
         scenario=scenario.name if scenario else None,
         growth_plan=[f"{sentence(each)} {each.owner}: {each.reason}" for each in assumptions],
-        classes=[_plan_class(planner.outlook(traffic, assumptions), horizon) for traffic in planner.traffic],
+        classes=[_plan_class(outlook, horizon) for outlook in outlooks],
     )
 
 
-def _warnings(planner: Planner, plans: Mapping[Pool, PoolPlan]) -> list[str]:
-    warnings = [] if plans else ["There are no pools yet. Add one to the set-up."]
+def _warnings(outlooks: Sequence[Outlook], plans: Mapping[Pool, PoolPlan]) -> list[str]:
+    """Why a figure is null, and what weakens the dates. Each pool has more of its own."""
     placed = {name for plan in plans.values() for name in plan.classes}
-    if unplaced := [each.workload.name for each in planner.traffic if each.workload.name not in placed]:
-        warnings.append(f"Not planned, for want of a pool: {listed(unplaced)}.")
-    if unsized := [plan.name for plan in plans.values() if not plan.is_sized]:
-        warnings.append(f"Could not be sized, and counted at today's size in totals: {listed(unsized)}.")
-    if unpriced := [pool.name for pool in plans if not pool.offer]:
-        warnings.append(f"Not in the fleet's totals, for want of an offer: {listed(unpriced)}.")
-    return warnings
+    classes = {each.traffic.workload.name: each for each in outlooks}
+    planned = {name: each for name, each in classes.items() if name in placed}
+    unsized = [plan for plan in plans.values() if not plan.is_sized]
+    remarks = {
+        "Not planned, for want of a pool": [name for name in classes if name not in placed],
+        "Not in the fleet's totals, for want of an offer": [pool.name for pool in plans if not pool.offer],
+        "Forecast from data that is more than a week old": [name for name, each in planned.items() if each.is_behind],
+        "Provisional, and mostly assumption until growth is stated": [
+            name for name, each in planned.items() if each.needs_growth
+        ],
+        "No reserve, and so survives no failure": [plan.name for plan in plans.values() if not plan.reserve],
+        "Could not be sized, and counted at today's size in totals": [plan.name for plan in unsized],
+    }
+    warnings = [] if plans else ["There are no pools yet. Add one to the set-up."]
+    warnings += [f"{remark}: {listed(names)}." for remark, names in remarks.items() if names]
+    return warnings + grouped((plan.name, plan.warnings[0]) for plan in unsized)
 
 
 def _plan_class(outlook: Outlook, horizon: Span) -> ClassPlan:

@@ -133,7 +133,7 @@ def cost_of_more(offer: Offer | None, on: date, machines: int) -> Decimal | None
 def _with_dates(plan: PoolPlan, position: Position) -> PoolPlan:
     supply, peaks, pool, lead = position.supply, position.load.peaks, position.pool, position.lead
     if supply is None or peaks is None:
-        return plan
+        return _failing_already(plan, position) if plan.replica_rate == 0 and peaks is not None else plan
     as_of, short = supply.span.start, {case: supply.shortfall(peak) for case, peak in position.running_peaks.items()}
     normal, high = (
         PoolCase(supply.passes_firm_on(short[name]), supply.fails_on(short[name]), case.months)
@@ -169,6 +169,17 @@ def _with_dates(plan: PoolPlan, position: Position) -> PoolPlan:
         purchases=purchases,
         releases=[] if steps else _releases(position, supply, peaks),
     )
+
+
+def _failing_already(plan: PoolPlan, position: Position) -> PoolPlan:
+    """Any demand passes a limit rate of 0. No order would help, so none is dated."""
+    assert position.load.peaks is not None
+    peaks = cases(position.load.peaks[:, : position.horizon.days])
+    normal, high = (
+        PoolCase(on := position.horizon.first_where(peaks[name] > 0), on, case.months)
+        for name, case in (("normal", plan.normal), ("high", plan.high))
+    )
+    return replace(plan, normal=normal, high=high)
 
 
 def _releases(position: Position, supply: Supply, peaks: Floats) -> list[Release]:

@@ -281,3 +281,41 @@ def test_replicas_can_retire_after_an_event_has_passed():
     assume("event", date(2026, 4, 1), 1.5, ends_on=date(2026, 4, 3))
     add_supply(pool=Pool.named("chat"), replicas=-8, on=MAY)
     assert pool().high.passes_firm_on is None
+
+
+def test_a_pool_that_misses_its_targets_when_idle_fails_from_the_first_day_and_gets_no_order():
+    apply("classes: [{name: chat, targets: [ttft p95 <= 10ms], effective: 2026-01-01}]")
+    stated(250)
+    chat = pool()
+    assert (chat.limit_rate, chat.normal.fails_on, chat.high.passes_firm_on, chat.order_by) == (0, TODAY, TODAY, None)
+
+
+@pytest.mark.parametrize(
+    ("days", "missed_days", "said"),
+    [(100, 7, None), (100, 8, "more than a week old: chat"), (100, 29, "data ends on"), (20, 0, "Provisional")],
+)
+def test_the_plans_own_warnings_say_why_it_is_unknown_or_weak(days, missed_days, said):
+    history([100] * days, end=TODAY - timedelta(days=missed_days))
+    warnings = current_plan(TODAY, 1).warnings
+    assert said in warnings[-1] if said else warnings == []
+
+
+def test_a_price_that_changes_within_a_month_counts_for_its_days():
+    apply("offers: [{name: h100-rented, per_hour: 10, effective: 2026-04-11}]")
+    stated(250)
+    costs = [month.monthly_cost for month in current_plan(TODAY, 3).fleet[0].normal.months]
+    assert costs == [Decimal("120537.60"), Decimal("40179.20") + 14600, 21900]  # 3 machines; 10 of April's 30 days
+
+
+def test_classes_that_peak_at_different_hours_are_added_and_the_plan_says_by_how_much_that_errs(write):
+    apply("classes: [{name: night, pool: chat}]")
+    rows = [
+        f"2026-02-{day} {hour:02}:00,{name},{3600 * (30 if hour == busiest else 6)}"
+        for name, busiest in (("chat", 15), ("night", 3))
+        for day in range(15, 29)
+        for hour in range(24)
+    ]
+    loadline("import", write("\n".join(["timestamp,class,value", *rows])))
+    chat = pool(months=1)
+    assert chat.normal.months[0].peak_rate >= 60
+    assert "the joint peak was 60% of that sum" in " ".join(chat.assumptions)  # 36 of 60
