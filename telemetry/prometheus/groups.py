@@ -40,7 +40,7 @@ def groups() -> list[Group]:
         if (ids := [source.pk for source in workload.source.all()])
     }
     pools = {
-        pool: PoolSpec(pool.pk, Selection(ids, pool.match))
+        pool: PoolSpec(pool.pk, pool.name, Selection(ids, pool.match))
         for pool in Pool.active()
         if (ids := _sources_of(pool, list(classes.values()), sources))
     }

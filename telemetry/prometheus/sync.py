@@ -154,8 +154,9 @@ class _Run:
             self.pace.restart()
         fleet = Fleet(chunk, pulled.processes, pulled.measured)
         classes, pools = list(self.group.classes.values()), list(self.group.pools.values())
-        outcomes: dict[Subject, Outcome] = {w: fleet.of_class(spec, pools) for w, spec in self.group.classes.items()}
-        outcomes |= {pool: fleet.of_pool(spec, classes) for pool, spec in self.group.pools.items()}
+        sharing, outcomes = fleet.sharing(pools, classes), dict[Subject, Outcome]()
+        outcomes |= {workload: fleet.of_class(spec, pools, sharing) for workload, spec in self.group.classes.items()}
+        outcomes |= {pool: fleet.of_pool(spec, classes, sharing) for pool, spec in self.group.pools.items()}
         self._commit(chunk, pulled, outcomes)
 
     @transaction.atomic

@@ -3,8 +3,13 @@
 import pytest
 from django.apps import apps
 
-from telemetry.fleet.models import Pool, Workload
+from telemetry.fleet.models import Pool, Source, Workload
+from telemetry.prometheus.calc.outcome import Fleet
+from telemetry.prometheus.calc.proposals import propose
+from telemetry.prometheus.calc.samples import Chunk
+from telemetry.prometheus.client import Client
 from telemetry.prometheus.facts import warnings_of
+from telemetry.prometheus.pull import pull
 from telemetry.traffic import read
 from tests.prometheus.history import SCRAPES, T0, set_up, summaries, sync
 
@@ -17,7 +22,11 @@ COUNTS = {
     "sglang_underscore": (13, 2, 1, 10, 5000, 1000),
     "tgi": (13, 2, 1, 10, 5000, 1000),
     "llama_cpp": (None, None, None, None, 5000, 1000),
-    "triton": (13, 2, 1, 10, None, None),
+    "old_sglang": (10, None, 0, 10, 5000, 1000),
+    "triton": (13, 2, 1, 10, 5000, 1000),
+    "triton_vllm": (10, None, None, 10, 5000, 1000),
+    "new_dynamo": (13, 2, 1, 10, 5000, 1000),
+    "llm_d": (16, 2, 4, 10, 5000, 1000),
     "tensorrt_llm": (11, None, 1, 10, 5000, 1000),
     "nim": (11, None, 1, 10, 5000, 1000),
     "dynamo": (13, 2, 1, 10, 5000, 1000),
@@ -31,12 +40,13 @@ OWN = {"completed": 'images_total{status="ok"}', "failed": 'images_total{status!
 
 @pytest.fixture(scope="module")
 def synced(prometheus, module_database):
-    classes = {name: {"job": name} for name in COUNTS} | {
+    classes = {name: {"job": name} for name in [*COUNTS, "early", "late", "dynamo_workers"]} | {
         "vllm": {"match": {"model_name": "meta-llama/Llama-3.1-8B-Instruct"}, "targets": ["ttft p95 <= 500ms"]},
         "sglang": {"job": "sglang", "model_name": "qwen"},
         "litellm": {"requested_model": "gpt", "team": "search"},
         "legal": {"team": "legal"},
-        "by_served_model": {"served_model": "dyn"},
+        "by_served_model": {"served_model": "dynamo"},
+        "ensemble": {"model": "ensemble"},
     }
     sources = [{"name": "prod", "url": prometheus.url, "metrics": OWN}]
     set_up(prometheus.url, classes, pools={"amd": {"match": {"rack": "r7"}}}, sources=sources)
@@ -66,6 +76,8 @@ def test_time_to_first_token_is_in_seconds(synced, name):
         ("sglang", 10, 0.4),
         ("tgi", 3, None),
         ("triton", 3, 0.4),
+        ("triton_vllm", 3, 0.4),
+        ("tensorrt_llm", 3, 0.4),
         ("nim", 3, 0.4),
     ],
 )
@@ -75,12 +87,35 @@ def test_engines_add_up_and_ranks_do_not(synced, name, running, kv_use):
     assert pool["kv_use_mean"] == (kv_use and pytest.approx(kv_use))
 
 
+@pytest.mark.parametrize("name", ["dynamo", "new_dynamo", "llm_d"])
+def test_a_request_at_a_gateway_runs_or_waits(synced, name):
+    assert (synced[1][name]["running_mean"], synced[1][name]["waiting_mean"]) == (3, 7)
+
+
+def test_an_ensemble_counts_when_it_is_named_and_its_shared_replica_is_pointed_out(synced):
+    assert synced[0]["ensemble"]["completed"] == 10 * SCRAPES
+    assert "also in the pool triton," in warnings_of([pool := Pool.named("ensemble")], T0, T0 + 300)[pool][0]
+
+
+def test_a_triton_models_version_is_no_release(synced):
+    assert "release" not in read.states(Pool.named("triton_vllm"), T0, T0 + 300)[0].labels
+
+
+def test_discovery_proposes_one_class_for_each_triton_server(synced):
+    source = Source.named("prod")
+    pulled = pull([Client(source)], chunk := Chunk(T0, T0 + 300), {source.pk: T0}, T0 + 3600)
+    tritons = [process for process in pulled.processes if process.labels["job"].startswith("triton")]
+    proposed = propose(Fleet(chunk, tritons, []), source.pk, []).classes
+    assert [each.match for each in proposed] == [{"model": "tensorrt_llm"}, {"model": "vllm_model"}]
+
+
 def test_a_histogram_that_each_rank_repeats_counts_once(synced):
     assert synced[0]["sglang"]["latency"]["queue"]["count"] == 10 * SCRAPES
 
 
 @pytest.mark.parametrize(
-    ("name", "tpot", "itl"), [("old_vllm", None, 990), ("nim", None, 990), ("tensorrt_llm", 10, None)]
+    ("name", "tpot", "itl"),
+    [("old_vllm", None, 990), ("old_sglang", None, 990), ("nim", None, 990), ("tensorrt_llm", 10, None)],
 )
 def test_time_per_output_token_is_not_taken_for_the_gap_between_tokens(synced, name, tpot, itl):
     latency = synced[0][name]["latency"]
@@ -103,10 +138,9 @@ def test_own_metrics_are_scaled(synced):
     assert synced[0]["images"]["latency"]["e2e"]["bounds"]["p50"] == [1, 2]
 
 
-def test_what_a_runtime_cannot_report_is_said(synced):
-    assert "llama.cpp reports tokens, but no requests" in " ".join(
-        *warnings_of([Workload.named("llama_cpp")], T0, T0 + 300).values()
-    )
+@pytest.mark.parametrize(("name", "said"), [("llama_cpp", "but no requests"), ("ensemble", "tokens only from")])
+def test_what_a_runtime_cannot_report_is_said(synced, name, said):
+    assert said in " ".join(synced[0][name]["warnings"])
 
 
 def test_served_model_stands_for_each_runtimes_own_label(synced):
@@ -134,6 +168,22 @@ def test_hardware_is_found_by_pod_and_machine(synced, model):
     assert state.labels["release"] == "vllm 0.12.0"
 
 
+def test_dcgms_newer_names_are_in_base_units(synced):
+    values = read.states(Pool.named("early"), T0, T0 + 300)[0].values
+    expected = {"gpu_watts": 300, "gpu_use": 0.8, "gpu_memory_use": 0.75, "gpu_temperature_c": 61}
+    expected |= {"gpu_clock_mhz": 1980, "gpu_errors": 1, "gpu_throttled": 0.1}
+    assert {name: values[name] for name in expected} == pytest.approx(expected)
+
+
+def test_a_gpus_power_is_split_while_two_pools_share_it(synced):
+    early, late = Pool.named("early"), Pool.named("late")
+    for subject in (early, late, Workload.named("late")):
+        values = read.states(subject, T0 + 7200, T0 + 7500)[0].values
+        assert (values["gpus"], values["gpu_watts"], values["gpu_use"]) == (0.5, 150, 0.8)
+    assert not warnings_of([early], T0, T0 + 3600)
+    assert "shares GPUs with the pool late" in warnings_of([early], T0 + 7200, T0 + 7500)[early][0]
+
+
 def test_amd_partitions_share_their_power_and_energy_stands_in_for_it(synced):
     values = read.states(Pool.named("amd"), T0, T0 + 300)[0].values
     assert (values["gpus"], values["gpu_watts"], values["gpu_memory_use"], values["gpu_errors"]) == (2, 500, 0.25, 1)
@@ -142,6 +192,12 @@ def test_amd_partitions_share_their_power_and_energy_stands_in_for_it(synced):
 def test_cached_tokens_and_prefill_times_are_kept(synced):
     tally = read.windows(Workload.named("vllm"), T0, T0 + 300)[0].tally
     assert (tally.cached_tokens, tally.histograms["prefill"].count) == (10_000, 100)
+
+
+@pytest.mark.parametrize("name", ["sglang", "llama_cpp", "llm_d", "dynamo_workers"])
+def test_cached_tokens_are_part_of_the_input(synced, name):
+    tally = read.windows(Workload.named(name), T0, T0 + 300)[0].tally
+    assert (tally.cached_tokens, tally.input_tokens) == (5000, 25_000)
 
 
 def test_a_sync_shows_on_the_class_page(synced, signed_in):

@@ -219,8 +219,9 @@ def _warnings(
             ~np.isnan(outer + inner),
         )
     runtimes = {part.process.runtime for layer in layers for part in layer.parts}
-    if not all(any(q in runtime.metrics for runtime in runtimes) for q in ("ttft", "output_tokens")):
-        yield from ((runtime.limits, np.full(len(finished), True)) for runtime in runtimes if runtime.limits)
+    lacks_ttft = not any("ttft" in runtime.metrics for runtime in runtimes)
+    is_limited = np.full(len(finished), lacks_ttft or np.isnan(numbers["output_tokens"]).all())
+    yield from ((runtime.limits, is_limited) for runtime in runtimes if runtime.limits)
     if {"prefill", "decode"} <= {part.role for part in layers[0].parts}:
         yield (
             "Prefill and decode run apart and no gateway is matched, so latencies are the decode side's and may leave "

@@ -39,6 +39,7 @@ def _picker(name: str, llm_d: str = "") -> Metric:
 
 # kubernetes-sigs/gateway-api-inference-extension: pkg/epp/metrics/metrics.go; llm-d/llm-d-router: docs/metrics.md
 ERRORS = _picker("request_error_total")
+ENDED = "llm_d_epp_request_outcome_total"
 SHED = {"error_code": "(InferencePool)?ResourceExhausted|ServiceUnavailable|429|503"}
 ENDPOINT_PICKER = Runtime(
     key="epp",
@@ -46,14 +47,24 @@ ENDPOINT_PICKER = Runtime(
     layer=2,
     prefixes=("",),
     model_label="model_name",
-    own_labels=("target_model_name", "priority", "fairness_id"),
+    own_labels=("target_model_name", "priority", "fairness_id", "api_surface"),
     has_open_labels=True,
     may_omit_rejections=True,
     table={
-        "arrived": _picker("request_total"),
-        "completed": _picker("request_duration_seconds_count"),
-        "failed": Metric(ERRORS.name, ERRORS.formerly, never=SHED, is_lazy=True),
-        "rejected": Metric(ERRORS.name, ERRORS.formerly, only=SHED, is_lazy=True),
+        "arrived": (Metric(ENDED, is_whole=True), _picker("request_total")),
+        "completed": (
+            Metric(ENDED, only={"outcome": "completed"}, is_whole=True),
+            _picker("request_duration_seconds_count"),
+        ),
+        "failed": (
+            Metric(ENDED, never={"outcome": "completed|rejected|evicted"}, is_whole=True),
+            Metric(ERRORS.name, ERRORS.formerly, never=SHED, is_lazy=True),
+        ),
+        "rejected": (
+            Metric(ENDED, only={"outcome": "rejected|evicted"}, is_whole=True),
+            Metric(ERRORS.name, ERRORS.formerly, only=SHED, is_lazy=True),
+        ),
+        "cached_tokens": "llm_d_epp_request_cached_tokens_sum",
         "input_tokens": _picker("input_tokens_sum", "request_input_tokens_sum"),
         "output_tokens": _picker("output_tokens_sum", "request_output_tokens_sum"),
         "ttft": _picker("request_ttft_seconds"),
@@ -77,23 +88,25 @@ ENDPOINT_PICKER = Runtime(
     limits="The endpoint picker sees only a pool's mean queue and cache use, and the tokens that answers state.",
 )
 
-# ai-dynamo/dynamo: lib/llm/src/http/service/metrics.rs
+# ai-dynamo/dynamo: docs/observability/metrics.md, lib/bindings/python/src/dynamo/prometheus_names.py
+REFUSED = {"error_type": "overload|unavailable"}
 DYNAMO = Runtime(
     key="dynamo",
     title="Dynamo frontend",
     layer=3,
     prefixes=("dynamo_frontend_", "nv_llm_http_service_"),
     model_label="model",
-    own_labels=("endpoint", "request_type", "status", "error_type"),
+    own_labels=("endpoint", "request_type", "status", "error_type", "stage", "phase"),
+    running_has_waiting=True,
     table={
         "arrived": "requests_started_total",
         "completed": Metric("requests_total", only={"status": "success"}),
         "failed": (
-            Metric("requests_total", only={"status": "error"}, never={"error_type": "overload(ed)?"}),
+            Metric("requests_total", only={"status": "error"}, never=REFUSED),
             "model_cancellation_total",
         ),
         "rejected": (
-            Metric("requests_total", only={"error_type": "overload(ed)?"}),
+            Metric("requests_total", only=REFUSED),
             Metric("requests_total", only={"status": "rejected"}),
             "model_rejection_total",
         ),
@@ -105,8 +118,11 @@ DYNAMO = Runtime(
         "e2e": "request_duration_seconds",
         "input_length": "input_sequence_tokens",
         "output_length": "output_sequence_tokens",
-        "running": Metric("inflight_requests", formerly=("inflight_requests_total",)),
-        "waiting": Metric("queued_requests", formerly=("queued_requests_total",)),
+        "running": Metric("active_requests", formerly=("inflight_requests", "inflight_requests_total")),
+        "waiting": (
+            Metric("queued_requests", formerly=("queued_requests_total",)),
+            Metric("stage_requests", only={"stage": "preprocess|route|dispatch"}),
+        ),
     },
     limits="Dynamo's frontend reports no time per output token, queue time, KV cache use or replicas.",
 )

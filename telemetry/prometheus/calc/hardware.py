@@ -16,6 +16,7 @@ from telemetry.prometheus.calc.state import Seen
 PROGRAM_XIDS = (13, 31, 43, 45, 68, 109)  # NVIDIA's codes for a fault of the program, and not of the device
 SLOWED = 0x4 | 0x8 | 0x20 | 0x40 | 0x80  # NVML's reasons for a lower clock that are heat or power
 HOT_C = {"dcgm": 90, "amd": 105}
+SPLIT = ("gpus", "gpu_watts", "cpu_watts")  # between the pools that share a device
 GPU_MODEL = ("modelName", "card_model")
 
 
@@ -24,7 +25,7 @@ def signals_of(devices: Sequence[Device], windows: int) -> dict[str, Floats]:
     by_kind: dict[str, dict[str, list[Floats]]] = {kind: defaultdict(list) for kind in READERS}
     for device in devices:
         for name, values in READERS[device.exporter.kind](device).items():
-            by_kind[device.exporter.kind][name].append(values)
+            by_kind[device.exporter.kind][name].append(values * device.share if name in SPLIT else values)
     across = {"sum": add_known, "mean": mean_known, "max": largest_known}
     together = [
         {name: across[SIGNALS[name].across](each, windows) for name, each in found.items()}
@@ -42,9 +43,10 @@ def _gpu(device: Device) -> dict[str, Floats]:
     slowed = (np.nan_to_num(reasons).astype(np.int64) & SLOWED > 0) + reasons * 0
     throttled = np.minimum(np.fmax(device["thermal_throttling"], device["power_throttling"]), 1)
     errors = add_known([device.total("xid", "memory_errors", "remap_failure"), 1 - device["health"]], size)
-    plain = ("gpu_use", "gpu_memory_busy", "gpu_watts", "gpu_temperature_c", "gpu_clock_mhz")
+    plain = ("gpu_memory_busy", "gpu_watts", "gpu_temperature_c", "gpu_clock_mhz")
     return {name: device[name] for name in plain} | {
-        "gpus": device.total(*device.series) * 0 + 1,
+        "gpus": np.where(device.present, 1, np.nan),
+        "gpu_use": np.minimum(device["gpu_use"], 1),  # for a pod, DCGM adds up its processes
         "gpu_memory_use": ratio(device["memory_used"], memory_of(device)),
         "gpu_throttled": first_known([throttled, slowed], size),
         "gpu_errors": np.sign(errors),
@@ -91,9 +93,8 @@ def found_on(devices: Sequence[Device]) -> Seen:
     for device in devices:
         found = [(("unhealthy", f"{device.name}: {fault}"), windows) for fault, windows in _faults(device)]
         if device.exporter.kind == "gpu":
-            present = ~np.isnan(device.total(*device.series))
             named = {"gpu_node": host_of(device.labels), "device": first_label(device.labels, GPU_MODEL)}
-            found += [((kind, text), present) for kind, text in named.items() if text]
+            found += [((kind, text), device.present) for kind, text in named.items() if text]
         for key, windows in found:
             seen[key] = seen.get(key, False) | windows
     return seen

@@ -29,26 +29,44 @@ class Exporter(NameTable):
                 yield from ((measure, way, probe, name) for name in self.spelled(probe) if name in names)
 
 
-# NVIDIA/dcgm-exporter: etc/default-counters.csv
+# NVIDIA/dcgm-exporter: etc/default-counters.csv. Version 4.9 renamed most fields, and moved them to base units.
 DCGM = Exporter(
     key="dcgm",
     title="NVIDIA DCGM",
     kind="gpu",
     prefixes=("DCGM_FI_",),
     table={
-        "gpu_use": (Probe("DEV_GPU_UTIL", scale=0.01), Probe("PROF_GR_ENGINE_ACTIVE")),
-        "gpu_memory_busy": (Probe("PROF_DRAM_ACTIVE"), Probe("DEV_MEM_COPY_UTIL", scale=0.01)),
-        "memory_used": Probe("DEV_FB_USED", scale=MIB),
-        "memory_free": Probe("DEV_FB_FREE", scale=MIB),
-        "gpu_watts": (Probe("DEV_POWER_USAGE"), Probe("DEV_TOTAL_ENERGY_CONSUMPTION", scale=1e-3, how="rate")),
-        "gpu_temperature_c": Probe("DEV_GPU_TEMP"),
-        "gpu_clock_mhz": Probe("DEV_SM_CLOCK"),
-        "thermal_throttling": Probe("DEV_THERMAL_VIOLATION", scale=1e-9, how="rate"),
-        "power_throttling": Probe("DEV_POWER_VIOLATION", scale=1e-9, how="rate"),
+        "gpu_use": (
+            Probe("DEV_GPU_UTIL", scale=0.01),
+            Probe("DEV_GPU_UTIL_RATIO"),
+            Probe("PROF_GR_ENGINE_UTIL_RATIO", formerly=("PROF_GR_ENGINE_ACTIVE",)),
+        ),
+        "gpu_memory_busy": (
+            Probe("PROF_DRAM_UTIL_RATIO", formerly=("PROF_DRAM_ACTIVE",)),
+            Probe("DEV_MEM_COPY_UTIL", scale=0.01),
+            Probe("DEV_MEMORY_UTIL_RATIO"),
+        ),
+        "memory_used": (Probe("DEV_FB_USED", scale=MIB), Probe("DEV_FB_USED_BYTES")),
+        "memory_free": (Probe("DEV_FB_FREE", scale=MIB), Probe("DEV_FB_FREE_BYTES")),
+        "gpu_watts": (
+            Probe("DEV_BOARD_POWER_WATTS", formerly=("DEV_POWER_USAGE",)),
+            Probe("DEV_TOTAL_ENERGY_CONSUMPTION", scale=1e-3, how="rate"),
+            Probe("DEV_GPU_ENERGY_JOULES_TOTAL", how="rate"),
+        ),
+        "gpu_temperature_c": Probe("DEV_GPU_TEMP_CELSIUS", formerly=("DEV_GPU_TEMP",)),
+        "gpu_clock_mhz": (Probe("DEV_SM_CLOCK"), Probe("DEV_SM_CLOCK_HERTZ", scale=1e-6)),
+        "thermal_throttling": (
+            Probe("DEV_THERMAL_VIOLATION", scale=1e-9, how="rate"),
+            Probe("DEV_GPU_THERMAL_THROTTLE_SECONDS_TOTAL", how="rate"),
+        ),
+        "power_throttling": (
+            Probe("DEV_POWER_VIOLATION", scale=1e-9, how="rate"),
+            Probe("DEV_GPU_POWER_THROTTLE_SECONDS_TOTAL", how="rate"),
+        ),
         "throttle_reasons": Probe("DEV_CLOCKS_EVENT_REASONS", formerly=("DEV_CLOCK_THROTTLE_REASONS",), how="last"),
-        "xid": Probe("DEV_XID_ERRORS", how="max"),
+        "xid": Probe("DEV_XID_ERROR", formerly=("DEV_XID_ERRORS",), how="max"),
         "memory_errors": Probe("DEV_ECC_DBE_VOL_TOTAL", how="max"),
-        "remap_failure": Probe("DEV_ROW_REMAP_FAILURE", how="max"),
+        "remap_failure": Probe("DEV_ROW_REMAP_FAILED", formerly=("DEV_ROW_REMAP_FAILURE",), how="max"),
         "pcie_sent": Probe("PROF_PCIE_TX_BYTES"),
         "pcie_received": Probe("PROF_PCIE_RX_BYTES"),
         "link_sent": Probe("PROF_NVLINK_TX_BYTES"),
@@ -70,12 +88,14 @@ AMD = Exporter(
         "gpu_watts": (
             Probe("gpu_power_usage"),
             Probe("gpu_package_power"),
+            Probe("gpu_average_package_power"),
             Probe("gpu_energy_consumed", scale=1e-6, how="rate"),
         ),
-        "gpu_temperature_c": Probe("gpu_junction_temperature"),
+        "gpu_temperature_c": (Probe("gpu_junction_temperature"), Probe("gpu_edge_temperature")),
         "health": Probe("gpu_health"),
         "memory_errors": Probe("gpu_ecc_uncorrect_total", how="rate"),
         "pcie_sent": Probe("pcie_bandwidth", scale=1e6 / 8),
+        "link_sent": Probe("gpu_xgmi_link_tx", scale=1e3, how="rate", over=("link_index",)),
         "link_received": Probe("gpu_xgmi_link_rx", scale=1e3, how="rate", over=("link_index",)),
     },
 )

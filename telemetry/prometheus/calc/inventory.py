@@ -5,11 +5,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
+
 from telemetry.calc.histogram import Floats
 from telemetry.prometheus.calc.hardware_names import Exporter
 from telemetry.prometheus.calc.names import Labels, first_label, label
 from telemetry.prometheus.calc.parts import Part, Selection, has, host_of
-from telemetry.prometheus.calc.samples import add_known, first_known, largest_known
+from telemetry.prometheus.calc.samples import Flags, add_known, first_known, largest_known
 from telemetry.prometheus.calc.streams import HOST, NAMESPACE, POD
 
 PARTS_OF_A_DEVICE = ("device", "mountpoint")
@@ -32,10 +34,16 @@ class Device:
     """A GPU, a machine or a container, however many times it is listed."""
 
     exporter: Exporter
+    key: tuple[object, ...]
     name: str
     labels: dict[str, str]
     windows: int
     series: dict[str, list[Measured]] = field(default_factory=lambda: defaultdict(list))
+    share: Floats | float = 1  # under 1 in the windows in which other pools have it too
+
+    @cached_property
+    def present(self) -> Flags:
+        return ~np.isnan(add_known((each.values for same in self.series.values() for each in same), self.windows))
 
     def __getitem__(self, measure: str) -> Floats:
         """Time slices, MIG instances and second scrape jobs repeat a value, so the largest is taken."""
@@ -106,9 +114,8 @@ class Inventory:
         for listing in listings:
             key, name = _identity(listing)
             for each in listing.series:
-                devices.setdefault(key, Device(each.exporter, name, each.labels, self.windows)).series[
-                    each.measure
-                ].append(each)
+                device = devices.setdefault(key, Device(each.exporter, key, name, each.labels, self.windows))
+                device.series[each.measure].append(each)
         return list(devices.values())
 
     def matching(self, selections: Sequence[Selection]) -> list[Listing]:

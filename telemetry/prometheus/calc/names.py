@@ -78,6 +78,7 @@ class Metric:
     never: Labels = field(default_factory=dict)
     scale: float = 1  # to seconds, shares and the other units of calc.signals
     is_lazy: bool = False  # it appears with its first event, so its absence means 0
+    is_whole: bool = False  # it counts every request once, so where it is there no other way is read
 
     def accepts(self, labels: Labels) -> bool:
         return all(re.fullmatch(pattern, label(labels, name)) for name, pattern in self.only.items()) and not any(
@@ -124,6 +125,8 @@ class Runtime(NameTable):
     has_open_labels: bool = False  # its operator or its callers can add labels to some of its metrics
     required_label: str = ""  # tells its metrics from other programs' of the same names
     may_omit_rejections: bool = False  # from its count of arrivals
+    running_has_waiting: bool = False  # its gauge of running requests includes those that wait
+    wrappers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by model: those that repeat its requests
     limits: str = ""  # what it cannot report
 
     @property

@@ -14,6 +14,7 @@ from telemetry.prometheus.calc.edges import Process
 from telemetry.prometheus.calc.inventory import Device, Inventory, Measured, hosts_of
 from telemetry.prometheus.calc.parts import Part, Selection, parts_of
 from telemetry.prometheus.calc.samples import Chunk, Flags
+from telemetry.prometheus.calc.sharing import Holding, Sharing
 from telemetry.prometheus.calc.state import Seen, load_of, running_of, states_of
 
 
@@ -28,6 +29,7 @@ class ClassSpec:
 @dataclass(frozen=True)
 class PoolSpec:
     id: int
+    name: str
     selection: Selection  # its own match, which may be empty
 
 
@@ -57,12 +59,24 @@ class Fleet:
         engines = [process for process in processes if not process.runtime.is_gateway and process.active.any()]
         self.hosts = {Part(process, []).replica: hosts_of(process.labels) for process in engines}
 
-    def of_class(self, spec: ClassSpec, pools: Sequence[PoolSpec]) -> Outcome:
+    def sharing(self, pools: Sequence[PoolSpec], classes: Sequence[ClassSpec]) -> Sharing:
+        holdings = {}
+        for pool in pools:
+            members = _members(pool, classes)
+            selections = [selection for spec in members for selection in self._reach(spec, pool)]
+            parts = parts_of(self.processes, selections if members or not pool.selection.match else [pool.selection])
+            whole = [spec.selection for spec in members if len(spec.pools) == 1]
+            holdings[pool.id] = Holding(pool.name, parts, self.devices(parts, [pool.selection], whole))
+        return Sharing(holdings)
+
+    def of_class(self, spec: ClassSpec, pools: Sequence[PoolSpec], sharing: Sharing) -> Outcome:
         """A class with one pool has that pool's hardware."""
         if not (parts := parts_of(self.processes, [spec.selection])):
             return Outcome()
         own = [pool.selection for pool in pools if spec.pools == (pool.id,)]
-        counted, outcome = count(parts, self.chunk), self._state(parts, own, [spec.selection])
+        devices = self.devices(parts, own, [spec.selection])
+        counted = count(parts, self.chunk)
+        outcome = self._state(parts, sharing.split(devices, spec.pools) if spec.pools else devices)
         outcome.windows = counted.windows
         outcome.seen = {}
         for part in parts:
@@ -74,13 +88,12 @@ class Fleet:
                 outcome.warn(text, part.process.active)
         return outcome
 
-    def of_pool(self, pool: PoolSpec, classes: Sequence[ClassSpec]) -> Outcome:
-        members = sorted((c for c in classes if pool.id in c.pools), key=lambda c: (len(c.selection.match), c.id))
+    def of_pool(self, pool: PoolSpec, classes: Sequence[ClassSpec], sharing: Sharing) -> Outcome:
+        members, holding = _members(pool, classes), sharing.holdings[pool.id]
         reach = {spec.id: self._reach(spec, pool) for spec in members}
-        selections = [selection for each in reach.values() for selection in each]
-        parts = parts_of(self.processes, selections if members or not pool.selection.match else [pool.selection])
-        whole = [spec.selection for spec in members if len(spec.pools) == 1]
-        outcome = self._state(parts, [pool.selection], whole)
+        outcome = self._state(holding.parts, sharing.split(holding.devices, [pool.id]))
+        for text, windows in sharing.warnings(pool.id):
+            outcome.warn(text, windows)
         if len(members) > 1 or any(len(spec.pools) > 1 for spec in members):
             self._add_served(outcome, members, reach)
         for spec in members:
@@ -132,8 +145,8 @@ class Fleet:
             outcome.served[spec.id] = own, repeated
             before.append(spec)
 
-    def _state(self, parts: Sequence[Part], stated: Sequence[Selection], implied: Sequence[Selection]) -> Outcome:
-        size, devices = len(self.chunk), self.devices(parts, stated, implied)
+    def _state(self, parts: Sequence[Part], devices: Sequence[Device]) -> Outcome:
+        size = len(self.chunk)
         seen = running_of(parts) | hardware.found_on(devices)
         signals = load_of(parts, size) | hardware.signals_of(devices, size)
         replicas = np.round(signals.get("replicas", np.full(size, np.nan)))
@@ -142,3 +155,7 @@ class Fleet:
 
     def _active(self, parts: Sequence[Part]) -> Flags:
         return np.any([np.zeros(len(self.chunk)), *(part.process.active for part in parts)], axis=0)
+
+
+def _members(pool: PoolSpec, classes: Sequence[ClassSpec]) -> list[ClassSpec]:
+    return sorted((c for c in classes if pool.id in c.pools), key=lambda c: (len(c.selection.match), c.id))

@@ -15,6 +15,7 @@ from telemetry.prometheus.calc.samples import Flags, add_known, first_known, lar
 from telemetry.prometheus.calc.streams import HOST, NAMESPACE, POD, ROLE, address_of
 
 RANKS = ("tp_rank", "pp_rank", "moe_ep_rank", "cp_rank", "attn_cp_rank")  # each reports the same requests
+ROLES = {"prefill": "prefill", "decode": "decode", "backend": "decode"}  # the last is Dynamo's word
 SHARES = ("kv_use", "cache_hit")
 Series = TypeVar("Series", Track, Buckets)
 
@@ -52,6 +53,11 @@ class Part:
     def all_models(self) -> set[str]:
         return {label(labels, self.process.runtime.model_label) for labels in self.series_labels} - {""}
 
+    @cached_property
+    def wrappers(self) -> set[str]:
+        """The models that count only for a match that names them."""
+        return {name for model in self.all_models for name in self.process.runtime.wrappers.get(model, ())}
+
     def models(self) -> dict[str, Flags]:
         """Each model that it serves, with the windows in which it does."""
         found: dict[str, Flags] = {}
@@ -68,7 +74,7 @@ class Part:
             first_label(self.process.labels, ROLE),
             *(label(labels, "engine_type") for labels in self.series_labels),
         }
-        return next((role for role in ("prefill", "decode") if role in map(str.lower, said)), "")
+        return next((role for word, role in ROLES.items() if word in map(str.lower, said)), "")
 
     @property
     def is_follower(self) -> bool:
@@ -93,9 +99,11 @@ class Part:
     def counter(self, quantity: str) -> Floats | None:
         """Its rise in each window, NaN while the process is not seen. None if it is not reported."""
         if quantity not in self._counted:
-            ways = [way for metric in self._metrics(quantity) if (way := self._rise(metric, quantity)) is not None]
+            ways = [(m, way) for m in self._metrics(quantity) if (way := self._rise(m, quantity)) is not None]
             # Failures are seen in several ways, each of which can miss some.
-            merged = (largest_known if quantity in ("failed", "rejected") else first_known)(ways, self.windows)
+            merge = largest_known if quantity in ("failed", "rejected") else first_known
+            partial = merge([way for metric, way in ways if not metric.is_whole], self.windows)
+            merged = first_known([*(way for metric, way in ways if metric.is_whole), partial], self.windows)
             self._counted[quantity] = np.where(self.process.active, np.nan_to_num(merged), np.nan) if ways else None
         return self._counted[quantity]
 
@@ -121,6 +129,9 @@ class Part:
                     tracks = [track for track in tracks if "priority" in track.labels]
                 values = [largest_known((t.values for t in same), self.windows) for same in _by_work(tracks)]
                 ways.append((mean_known if quantity in SHARES else add_known)(values, self.windows) * metric.scale)
+        if ways and quantity == "running" and self.process.runtime.running_has_waiting:
+            waiting = np.nan_to_num(add_known([self.gauge("waiting", change=change)], self.windows))
+            ways = [way - waiting if change else np.maximum(way - waiting, 0) for way in ways]
         return first_known(ways, self.windows) if ways else None
 
     def infos(self) -> list[Track]:
@@ -134,10 +145,11 @@ class Part:
         if not tracks:
             is_zero = metric.is_lazy and any(self.counter(q) is not None for q in ("arrived", "completed"))
             return np.zeros(self.windows) if is_zero else None
+        zeros = [track.values * 0 for track in tracks if metric.is_whole]
         tracks = _one_rank([track for track in tracks if metric.accepts(track.labels)])
         if not tracks and quantity not in OUTCOMES[1:]:
             return None
-        return add_known((track.values for track in tracks), self.windows) * metric.scale
+        return add_known([*zeros, *(track.values for track in tracks)], self.windows) * metric.scale
 
     def _is_meant(self, quantity: str, metric: Metric, found: list[Buckets]) -> bool:
         """Where one name stands for both, time per output token is observed for each request and the other more."""
@@ -161,7 +173,9 @@ class Part:
                 return self.all_models == {value} or not value
             return is_shared or not value
 
-        return any(all(fits(name, value) for name, value in match.items()) for match in self.matches)
+        is_wrapper = bool(self.wrappers) and label(labels, model_label) in self.wrappers
+        matches = [match for match in self.matches if model_label in match] if is_wrapper else self.matches
+        return any(all(fits(name, value) for name, value in match.items()) for match in matches)
 
 
 def parts_of(processes: Iterable[Process], selections: Sequence[Selection]) -> list[Part]:

@@ -83,10 +83,11 @@ def propose(fleet: Fleet, source: int, taken_names: Collection[str]) -> Found:
 def _matches(parts: Sequence[Part]) -> list[dict[str, str]]:
     """One for each model, or each of its namespaces. A runtime that names no model gets one for each deployment."""
     by_model, matches = defaultdict(list), []
+    with_models = {part.replica for part in parts if part.all_models}
     for part in parts:
-        for model in part.all_models:
+        for model in part.all_models - part.wrappers:
             by_model[model].append(part)
-        if not part.all_models:
+        if part.replica not in with_models:
             labels = part.process.labels
             deployment = next(([name] for name in DEPLOYMENT if name in labels), [])
             matches.append({name: labels[name] for name in ("job", *NAMESPACE, *deployment) if name in labels})

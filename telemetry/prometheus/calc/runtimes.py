@@ -55,7 +55,7 @@ SGLANG = Runtime(
     has_open_labels=True,
     table={
         "arrived": Metric("http_requests_total", only=INFERENCE),
-        "completed": "num_requests_total",
+        "completed": ("num_requests_total", "e2e_request_latency_seconds_count"),
         "failed": (
             Metric("num_aborted_requests_total", is_lazy=True),
             Metric("http_responses_total", only=INFERENCE | {"status_code": "[45].."}, never={"status_code": OVERLOAD}),
@@ -66,8 +66,8 @@ SGLANG = Runtime(
         "cached_tokens": "cached_tokens_total",
         "preemptions": "num_retracted_requests_total",
         "ttft": "time_to_first_token_seconds",
-        "tpot": "request_time_per_output_token_seconds",
-        "itl": "inter_token_latency_seconds",
+        "tpot": ("request_time_per_output_token_seconds", "time_per_output_token_seconds"),  # the second, as for NIM
+        "itl": ("inter_token_latency_seconds", "time_per_output_token_seconds"),
         "e2e": "e2e_request_latency_seconds",
         "queue": "queue_time_seconds",
         "input_length": "prompt_tokens_histogram",
@@ -120,17 +120,23 @@ LLAMA_CPP = Runtime(
     "logs.",
 )
 
-# triton-inference-server/server: docs/user_guide/metrics.md; triton-inference-server/tensorrtllm_backend: README.md
+# triton-inference-server/server: docs/user_guide/metrics.md; triton-inference-server/tensorrtllm_backend: README.md;
+# NVIDIA/TensorRT-LLM: triton_backend/inflight_batcher_llm/src/custom_metrics_reporter/
 TRITON = Runtime(
     key="triton",
     title="Triton",
     prefixes=("nv_",),
     model_label="model",
-    own_labels=("version", "reason", "request_type", "kv_cache_block_type", "gpu_uuid"),
+    own_labels=("version", "reason", "request_type", "kv_cache_block_type", "response_metric_type", "gpu_uuid"),
+    wrappers={"tensorrt_llm": ("ensemble", "tensorrt_llm_bls", "preprocessing", "postprocessing")},
     table={
         "completed": "inference_request_success",
         "failed": Metric("inference_request_failure", never={"reason": "REJECTED"}),
         "rejected": Metric("inference_request_failure", only={"reason": "REJECTED"}),
+        "input_tokens": "llm_input_token_len_sum",
+        "output_tokens": "llm_output_token_len_sum",
+        "input_length": "llm_input_token_len",
+        "output_length": "llm_output_token_len",
         "e2e_total": Metric("inference_request_duration_us", scale=1e-6),
         "queue_total": Metric("inference_queue_duration_us", scale=1e-6),
         "ttft": Metric("inference_first_response_histogram_ms", scale=1e-3),
@@ -142,7 +148,8 @@ TRITON = Runtime(
         "kv_use": Metric("trt_llm_kv_cache_block_metrics", only={"kv_cache_block_type": "fraction"}),
         "max_batch": Metric("trt_llm_request_metrics", only={"request_type": "max"}),
     },
-    limits="Triton reports no tokens, and only the mean of its end-to-end and queue times.",
+    limits="Triton reports only the mean of its end-to-end and queue times, and tokens only from its TensorRT-LLM and "
+    "vLLM backends. Each model of an ensemble counts a request again, so match one of them.",
 )
 
 # NVIDIA/TensorRT-LLM: tensorrt_llm/metrics/collector.py
@@ -152,7 +159,7 @@ TENSORRT_LLM = Runtime(
     title="TensorRT-LLM",
     prefixes=("trtllm_", "trtllm:"),
     model_label="model_name",
-    own_labels=("engine_type", "finished_reason", "dp_rank", "http_code"),
+    own_labels=("engine_type", "finished_reason", "dp_rank", "http_code", "pid"),
     table={
         "completed": Metric("request_success_total", never=UNFINISHED),
         "aborted": Metric("request_success_total", only=UNFINISHED),
@@ -174,8 +181,8 @@ TENSORRT_LLM = Runtime(
     limits="TensorRT-LLM counts no arrivals or rejections, and gives no distribution of lengths.",
 )
 
-# NVIDIA NIM for LLMs: the Observability page. It does not say whether time_per_output_token_seconds is observed for
-# each request or each token, so its count decides.
+# DataDog/integrations-core: nvidia_nim/tests/fixtures/nim_metrics.txt, a scrape of NIM for LLMs. It observes
+# time_per_output_token_seconds for each token, where other backends may do so for each request, so the count decides.
 NIM = Runtime(
     key="nim",
     title="NVIDIA NIM",

@@ -1,5 +1,6 @@
 """The state of a group of replicas in each window: load, hardware, and what was running."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -9,12 +10,13 @@ from telemetry.calc.histogram import Floats
 from telemetry.calc.signals import State
 from telemetry.calc.windows import WINDOW_S
 from telemetry.prometheus.calc.counting import Layer, layers_of
-from telemetry.prometheus.calc.names import first_label
+from telemetry.prometheus.calc.names import first_label, label
 from telemetry.prometheus.calc.parts import Part
 from telemetry.prometheus.calc.samples import Chunk, Flags, add_known, first_known, largest_known, ratio
 from telemetry.prometheus.calc.streams import HOST, POD
 
 VERSION = ("runtime_version", "vllm_version", "sglang_version", "app_kubernetes_io_version", "version", "image_tag")
+REVISION = re.compile(r"v?\d{1,2}")  # of a Triton model or a deployment, and no release of a runtime
 # The settings that decide what a replica can hold. The others would only bury them.
 SETTINGS = (
     *("block_size", "cache_dtype", "enable_prefix_caching", "gpu_memory_utilization", "dtype", "quantization"),
@@ -108,7 +110,11 @@ def _running(part: Part) -> Iterator[tuple[tuple[str, str], Flags]]:
         yield ("model", model), windows
     if runtime.is_gateway:
         return
-    if version := first_label(labels, VERSION) or labels.get("image", "").rpartition("/")[2].partition(":")[2]:
+    versions = [
+        *(label(labels, name) for name in VERSION),
+        labels.get("image", "").rpartition("/")[2].partition(":")[2],
+    ]
+    if version := next((text for text in versions if text and not REVISION.fullmatch(text)), ""):
         yield ("release", f"{runtime.key} {version.removeprefix('v')}"), always
     if first_label(labels, HOST) or (part.host and not first_label(labels, POD)):  # a pod's address is no machine's
         yield ("node", part.host), always
