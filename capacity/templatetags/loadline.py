@@ -10,6 +10,8 @@ from capacity.display import units
 from capacity.display.blocks import Block, Cell, Table
 from capacity.results import plain
 
+UNBROKEN = dict.fromkeys(("date", "month", "time"), ' class="date"')
+
 register = template.Library()
 register.filter("show", units.show)
 
@@ -22,7 +24,7 @@ def as_json(value: Any) -> str:
 @register.filter
 def as_html(table: Table) -> SafeString:
     """In Python, because a template loop over a thousand cells takes ten times as long."""
-    aligned = [' class="number"' if column.is_numeric else "" for column in table.columns]
+    aligned = [' class="number"' if column.is_numeric else UNBROKEN.get(column.unit, "") for column in table.columns]
     head = "".join(f'<th scope="col"{a}>{escape(c.label)}</th>' for c, a in zip(table.columns, aligned, strict=True))
     rows = ("".join(f"<td{a}>{_cell(cell)}</td>" for cell, a in zip(row, aligned, strict=True)) for row in table.rows)
     body = "".join(f"<tr>{row}</tr>" for row in rows)
