@@ -75,18 +75,20 @@ def _peaks_apart(planner: Planner, members: Sequence[Member]) -> list[str]:
 def _length_factor(pool: Pool, mix: Mix, demand: Demand, load: Load) -> Floats | float:
     """How many requests of today's lengths one of each coming day is worth.
 
-    The replica rate is asked for once for each length that moves, at its furthest, and work is interpolated.
+    The replica rate is asked for at each case's furthest length, and work is interpolated. Near a latency limit it
+    rises steeply, so the high case's slope would overstate the normal case.
     """
     work = {case: np.ones(demand.span.days) for case in ("normal", "high")}
     for tokens in LENGTH_KINDS:
         today, coming = mix.mean_length(tokens), getattr(demand, tokens)
         if not today or not coming or not load.rate.per_s:
             continue
-        ratios = np.maximum(np.concatenate([coming[case] for case in work]) / today, 0.01)
-        furthest = float(ratios.max() if ratios.max() > 1 + SAME_LENGTH else ratios.min())
-        if abs(furthest - 1) > SAME_LENGTH:
-            slope = _work_per_length(pool, mix, tokens, furthest, load)
-            work = {case: own + slope * (coming[case] / today - 1) for case, own in work.items()}
+        for case in work:
+            ratios = np.maximum(coming[case] / today, 0.01)
+            furthest = float(ratios.max() if ratios.max() > 1 + SAME_LENGTH else ratios.min())
+            if abs(furthest - 1) > SAME_LENGTH:
+                work[case] = work[case] + _work_per_length(pool, mix, tokens, furthest, load) * (ratios - 1)
+    load.assumptions[:], load.warnings[:] = dict.fromkeys(load.assumptions), dict.fromkeys(load.warnings)
     if all((own == 1).all() for own in work.values()):
         return 1.0
     load.assumptions.append(

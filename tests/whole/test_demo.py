@@ -14,4 +14,4 @@ def test_every_page_of_the_menu_leads_with_an_answer_and_says_that_it_is_synthet
     for url in page.eval_on_selector_all("#menu > a", "links => links.map(link => link.href)"):
         assert page.goto(url).status == 200
         assert "synthetic" in page.inner_text(".demo")
-        assert page.locator(".answer, .questions, .form").count(), url
+        page.locator(".answer, .questions, .form").first.wait_for()  # some wait for a job
