@@ -30,21 +30,28 @@
     const place = isLevel ? { xref: "paper", x0: 0, x1: 1, y0: y, y1: y } : { yref: "paper", y0: 0, y1: 1, x0: x, x1: x };
     const onAxis = (value, kind) => (kind === "log" ? Math.log10(value) : value);
     const at = isLevel
-      ? { xref: "paper", x: 0.01 + (index % 3) * 0.13, y: onAxis(y, chart.y_kind), yanchor: "bottom" }
+      ? { xref: "paper", x: 0.01 + (index % 3) * 0.22, y: onAxis(y, chart.y_kind), yanchor: "bottom" }
       : { yref: "paper", y: 1 - (index % 3) * 0.07, x: onAxis(x, chart.x_kind), yanchor: "top" };
     return {
       shape: { type: "line", line: { color, width: 1, dash: "dot" }, ...place },
-      note: { text: plain(label), showarrow: false, xanchor: "left", font: { color, size: 11 }, ...at },
+      note: { text: plain(label), showarrow: false, xanchor: "left", bgcolor: `${colour("card")}d9`, font: { color, size: 11 }, ...at },
     };
   }
 
-  function axis(label, kind) {
+  // Steps of 1, 2 and 5 crowd an axis that spans several powers of ten.
+  function logTicks(values) {
+    const powers = values.filter((value) => value > 0).map(Math.log10);
+    const isWide = Math.max(...powers) - Math.min(...powers) > 2;
+    return { dtick: isWide ? 1 : "D2", minorloglabels: "complete" };
+  }
+
+  function axis(label, kind, values) {
     return {
       title: { text: plain(label ?? ""), standoff: 12 },
       type: { time: "date", share: "linear" }[kind] ?? kind,
       tickformat: kind === "share" ? "~%" : undefined,
       hoverformat: { time: "", share: ".2~%" }[kind] ?? ",.4~r",
-      ...(kind === "log" && { dtick: "D2", minorloglabels: "complete" }),
+      ...(kind === "log" && logTicks(values)),
       gridcolor: colour("line"),
       zerolinecolor: colour("line"),
       automargin: true,
@@ -59,10 +66,12 @@
       const cells = { ...axis("", "category"), showgrid: false };
       return [[{ ...trace, hovertemplate: "%{y} %{x}: %{z:,.3~r}<extra></extra>" }], { xaxis: cells, yaxis: { ...cells, autorange: "reversed" } }];
     }
-    const rules = chart.rules.map((each, index) => rule(chart, each, index));
+    // Labels are staggered among the rules that run the same way.
+    const placeOf = (one) => chart.rules.filter((each) => (each.y === null) === (one.y === null)).indexOf(one);
+    const rules = chart.rules.map((each) => rule(chart, each, placeOf(each)));
     const layout = {
-      xaxis: { ...axis(chart.x_label, chart.x_kind), showgrid: false },
-      yaxis: { ...axis(chart.y_label, chart.y_kind), rangemode: "tozero" },
+      xaxis: { ...axis(chart.x_label, chart.x_kind, chart.series.flatMap((each) => each.x)), showgrid: false },
+      yaxis: { ...axis(chart.y_label, chart.y_kind, chart.series.flatMap((each) => each.y)), rangemode: "tozero" },
       shapes: rules.map((each) => each.shape),
       annotations: rules.map((each) => each.note),
       barmode: chart.stacked ? "relative" : "group",

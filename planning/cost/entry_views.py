@@ -91,7 +91,7 @@ def price_list(request: HttpRequest) -> HttpResponse:
     prices = list_prices(valid(form)["search"])
     section = price_list_section(prices, lambda key: f"{reverse('price-adopt')}?{urlencode({'key': key})}" * can_edit)
     actions = [Link("Starter list as CSV", reverse("price-starter")), *[Link("Import", reverse("imports"))] * can_edit]
-    return page(request, "Budget", [section], tabs=budget_tabs(), filters=form, actions=actions)
+    return page(request, "List prices", [section], tabs=budget_tabs(), filters=form, actions=actions)
 
 
 def starter_list(request: HttpRequest) -> HttpResponse:

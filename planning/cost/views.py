@@ -38,7 +38,7 @@ def compare_page(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     asked = valid(ClassCompareForm(request.GET))
     workload = asked["class"] or (get_object_or_404(Workload, pk=pk) if pk else Workload.active().first())
     if workload is None:
-        return _empty(request, "There is no class to price yet.")
+        return _empty(request, "Cost", "There is no class to price yet.")
     comparison = compare(workload, asked["rate"], reserve=asked["reserve"], model=asked["model"])
     actions = _for_editors(request, Link("Add an offer", reverse("setup-add", args=["offers"])))
     form = ClassCompareForm(initial=asked | {"class": workload})
@@ -48,10 +48,11 @@ def compare_page(request: HttpRequest, pk: int | None = None) -> HttpResponse:
 def spend_page(request: HttpRequest) -> HttpResponse:
     asked = valid(DaysForm(request.GET))
     if not Pool.active().exists():
-        return _empty(request, "There is no pool to cost yet.")
+        return _empty(request, "Spend", "There is no pool to cost yet.")
     first, end = past_days(asked["from"], asked["to"])
     return _latest_page(
         request,
+        "Spend",
         jobs.latest_spend(first, end),
         lambda result: [present.spend_section(result)],
         filters=DaysForm(initial={"from": first, "to": end}),
@@ -61,14 +62,16 @@ def spend_page(request: HttpRequest) -> HttpResponse:
 
 def targets_page(request: HttpRequest) -> HttpResponse:
     latest = jobs.latest_target_prices(Installation.current().today())
-    return _latest_page(request, latest, lambda result: [target_prices_section(result)])
+    return _latest_page(request, "What the targets cost", latest, lambda result: [target_prices_section(result)])
 
 
 def commitment_page(request: HttpRequest) -> HttpResponse:
     asked = valid(AsOfForm(request.GET))
     actions = _for_editors(request, Link("Add an offer", reverse("setup-add", args=["offers"])))
     latest = jobs.latest_commitments(asked["as_of"])
-    return _latest_page(request, latest, commitment_sections, filters=AsOfForm(initial=asked), actions=actions)
+    return _latest_page(
+        request, "Commitment", latest, commitment_sections, filters=AsOfForm(initial=asked), actions=actions
+    )
 
 
 def placement_page(request: HttpRequest) -> HttpResponse:
@@ -76,6 +79,7 @@ def placement_page(request: HttpRequest) -> HttpResponse:
     ranked_for = str(asked["ranked_for"] or Workload.active().first())
     return _latest_page(
         request,
+        "Placement",
         jobs.latest_placement(asked["as_of"]),
         lambda result: [*placement_sections(result, ranked_for), entries_section(request, "sites")],
         filters=PlacementForm(initial=asked),
@@ -88,13 +92,13 @@ def budget_page(request: HttpRequest) -> HttpResponse:
     editing = Link("Set a budget", reverse("budget-set")), Link("Fiscal year", reverse("cost-settings"))
     return _latest_page(
         request,
+        "Budget",
         jobs.latest_budget(today, year),
         lambda result: [present.budget_section(result)],
-        title="Budget",
         tabs=budget_tabs(),
         filters=YearForm(initial={"year": year}),
         presets=[Link(label, f"?year={fiscal_year(today) + ahead}") for label, ahead in YEARS_AHEAD.items()],
-        actions=[Link("Export xlsx", f"{reverse('budget-xlsx')}?year={year}"), *_for_editors(request, *editing)],
+        actions=[Link("Export to Excel", f"{reverse('budget-xlsx')}?year={year}"), *_for_editors(request, *editing)],
     )
 
 
@@ -110,7 +114,7 @@ def invoices_page(request: HttpRequest) -> HttpResponse:
     sections = invoice_sections(result, valid(form)["month"])
     sections += [entries_section(request, kind) for kind in ("invoice-rules", "exchange-rates")]
     actions = _for_editors(request, Link("Import", reverse("imports")))
-    return page(request, "Budget", sections, tabs=budget_tabs(), filters=result.months and form, actions=actions)
+    return page(request, "Invoices", sections, tabs=budget_tabs(), filters=result.months and form, actions=actions)
 
 
 def offer_panel(request: HttpRequest, pk: int) -> HttpResponse:
@@ -119,16 +123,16 @@ def offer_panel(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _latest_page(
-    request: HttpRequest, latest: Latest[T], sections: Callable[[T], list[Section]], title: str = "Cost", **context: Any
+    request: HttpRequest, title: str, latest: Latest[T], sections: Callable[[T], list[Section]], **context: Any
 ) -> HttpResponse:
     context.setdefault("tabs", cost_tabs())
     shown = sections(latest.result) if latest.result else []
     return page(request, title, shown, template="cost/latest.html", latest=latest, **context)
 
 
-def _empty(request: HttpRequest, answer: str) -> HttpResponse:
+def _empty(request: HttpRequest, title: str, answer: str) -> HttpResponse:
     section = Section(answer=answer, links=[Link("Get to a first plan", reverse("overview"))])
-    return page(request, "Cost", [section], tabs=cost_tabs())
+    return page(request, title, [section], tabs=cost_tabs())
 
 
 def _for_editors(request: HttpRequest, *links: Link) -> list[Link]:

@@ -19,12 +19,13 @@ def add(today: date) -> None:
     issue_forecasts(add_months(today, -7))
     drill = add_months(today, -9) + timedelta(days=11)
     entries.save(Exclusion(workload=Workload.named("chat"), first_day=drill, last_day=drill, reason="Failover drill"))
-    entries.save(SupplyChange(pool=Pool.named("rag"), replicas=4, on=add_months(today, 2), note="For the larger index"))
+    entries.save(SupplyChange(pool=Pool.named("rag"), replicas=4, on=add_months(today, 2), note="For the support desk"))
 
     assume("coding", growth.USERS, 3, (0.3, 0.6), "Two more departments get it", ends_on=add_months(today, 5))
-    assume("rag", growth.CONTEXT, 3, (0.2, 0.4), "Six passages in place of five")
+    assume("rag", growth.USERS, 4, (0.3, 0.6), "The support desk gets it", ends_on=add_months(today, 8))
 
     entries.save(launch := Scenario(name="Mobile launch", notes="The app ships with chat built in."))
     entries.copy_assumptions(Scenario.named(entries.BASELINE), launch)
     assume("chat", growth.LAUNCH, 5, (2_000_000, 5_000_000), "The mobile app", scenario=launch)
+    assume("chat", growth.CONTEXT, 5, (0.05, 0.1), "The app adds to the system prompt", scenario=launch)
     assume("agent", growth.GROWTH, 1, (0.12, 0.2), "Agents are opened to all teams", scenario=launch)

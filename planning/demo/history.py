@@ -40,7 +40,7 @@ def load_tests() -> None:
             columns = {
                 "rate": offered,
                 "request_rate_achieved": achieved,
-                "completed": np.round(achieved * 300),
+                "completed": np.maximum(np.round(achieved * 300), 100),  # a slow run is left to go on
                 "failed": 0,
             }
             for metric, median_s in {

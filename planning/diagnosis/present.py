@@ -56,7 +56,8 @@ def findings_section(findings: Sequence[CauseFinding], title: str = "") -> Secti
         f"Targets were missed by {who}. The worst case was {worst.class_}, because {REMEDIES[worst.cause].because}."
     )
     if futile := sum(finding.replicas_help is False for finding in findings):
-        answer += f" More replicas would not fix {futile} of the {plural(len(findings), 'finding')}."
+        some = f" with {futile} of the {len(findings)} causes" if futile < len(findings) else ""
+        answer += f" More replicas would not help{some}."
     method = ["Classes are judged hour by hour here. A class's own page sees shorter episodes.", *CAUSE_METHOD]
     return Section(title, answer, "warn", [], [_findings_table(findings)], [], method, _action_links(findings))
 

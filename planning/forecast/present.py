@@ -74,7 +74,11 @@ def pools_table(plan: Plan, urls: Mapping[str, str]) -> Table:
     ]
     rates = [("Each holds", "rate"), ("Firm rate", "rate"), ("Peak this month", "rate")]
     dates = [("Full, normal case", "date"), ("Full, high case", "date"), ("Order by", "date")]
-    note = "The firm rate is what a pool holds with its reserve set aside. A pool is full when demand passes it."
+    note = (
+        "Rates are requests a second. The firm rate is what a pool holds with its reserve set aside, and the pool is "
+        "full when demand passes it. The normal case is the middle forecast; demand passes the high case one time in "
+        "ten."
+    )
     return table("Pools", ["Pool", ("Replicas", "count"), *rates, *dates], rows, empty="No pools yet.", note=note)
 
 
@@ -111,7 +115,7 @@ def pool_chart(pool: PoolPlan) -> Chart:
         rules += [Rule("limit", y=pool.limit_rate, tone="bad")] if pool.limit_rate else []
         rules += [Rule("firm rate", y=pool.firm_rate, tone="warn")] if pool.firm_rate and pool.reserve else []
     rules += [Rule("order by", x=pool.order_by.isoformat())] if pool.order_by else []
-    note = "Dates follow the highest peak so far, which passes a line earlier than any one week's high case does."
+    note = "The dates allow for one unusually busy week, so they come before the high case crosses a line here."
     return Chart(f"{pool.name}: weekly peak demand", series, y_label="requests a second", rules=rules, note=note)
 
 
@@ -141,7 +145,8 @@ def _plan_figures(plan: Plan) -> list[Figure]:
         costs = [month.monthly_cost for offer in plan.fleet for month in getattr(offer, case).months]
         if costs and None not in costs:
             total = show(sum(costs, Decimal()), "money", plan.currency)
-            figures.append(Figure(f"Cost, {case} case", total, f"over {plural(len(costs) / len(plan.fleet), 'month')}"))
+            note = f"of the machines needed, over {plural(len(costs) / len(plan.fleet), 'month')}"
+            figures.append(Figure(f"Cost, {case} case", total, note))
     if plan.fleet:
         to_order = sum(purchase.machines for pool in plan.pools for purchase in pool.purchases)
         figures.append(Figure("Machines now", count(sum(offer.nodes for offer in plan.fleet))))

@@ -31,7 +31,7 @@ def classes_section(plan: Plan, urls: Mapping[str, str]) -> Section:
         for each in plan.classes
     ]
     changes = [(f"{what} a month", "share") for what in ("Trend", "Input drift", "Output drift")]
-    peaks = [("Peak now", "rate"), ("Last month, normal", "rate"), ("Last month, high", "rate")]
+    peaks = [("Peak now", "rate"), ("End of plan, normal", "rate"), ("End of plan, high", "rate")]
     listing = table("Classes", ["Class", "Forecast", ("Days known", "count"), *changes, *peaks], rows)
     warnings = [text for each in plan.classes if not each.basis for text in each.warnings]
     if provisional := [each.name for each in known if each.provisional]:

@@ -111,5 +111,8 @@ def fleet_months(plan: Plan) -> Table:
     counts = [("Machines now", "count"), ("Needed, normal", "count"), ("Needed, high", "count")]
     columns = [("Month", "month"), "Offer", *counts, ("Cost, normal", "money"), ("Cost, high", "money")]
     rows.sort(key=lambda row: str(row[0]))
-    note = "The cost of the machines that are needed. Pools that share an offer share its machines."
+    note = (
+        "This prices only the machines that are needed, at their stated power. The budget also counts those that are "
+        "held but not needed, so it can be higher. Pools that share an offer share its machines."
+    )
     return table("Machines and monthly cost", columns, rows, currency=plan.currency, note=note)

@@ -51,7 +51,7 @@ def edit(request: HttpRequest, key: str, pk: int | None = None) -> HttpResponse:
     title = f"Edit {item}" if item else f"Add {model._meta.verbose_name}"
     form = FORMS[key](posted(request), instance=item)
     if not form.is_valid():
-        return form_page(request, title, form)
+        return page(request, title, template="fleet/edit.html", form=form)
     item = setup_file.save(form)
     messages.success(request, f"{item} is saved.")
     following = request.GET.get("next", "")

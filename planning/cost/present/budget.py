@@ -7,6 +7,7 @@ from planning.cost.present.tables import ledger_table
 
 LINES = {"budget": "Budget", "actual": "Actual", "normal": "Normal case", "high": "High case"}
 STYLES = {"budget": "line_points", "actual": "bars", "normal": "bars", "high": "dashed"}
+BASIS_NOTE = "A modelled actual is worked out from prices, for want of an invoice. A mixed one is partly invoiced."
 
 
 def budget_section(budget: Budget, title: str = "") -> Section:
@@ -27,10 +28,10 @@ def budget_section(budget: Budget, title: str = "") -> Section:
     columns = [("Month", "month"), ("Budget", "money"), ("Actual", "money"), "Basis"]
     columns += [("Normal case", "money"), ("High case", "money"), ("Left, normal case", "money")]
     blocks: list[Block] = [
-        Chart("Budget and spend", series, "month", budget.currency, "category", stacked=True),
-        ledger_table("Budget by month", columns, rows, budget.currency),
+        Chart("Budget and spend", series, "", budget.currency, "category", stacked=True),
+        ledger_table("Budget by month", columns, rows, budget.currency, BASIS_NOTE),
     ]
-    notes = {"normal": "with the actuals", "high": "with the actuals"}
+    notes = {"actual": "months that are over", "normal": "actual plus forecast", "high": "actual plus forecast"}
     figures = [
         Figure(label, show(getattr(budget, name), "money", budget.currency), notes.get(name, ""))
         for name, label in LINES.items()

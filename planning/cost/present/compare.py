@@ -10,6 +10,7 @@ from planning.cost.calc.flips import Flip
 from planning.cost.calc.owning import CashLine
 from planning.cost.compare import Breakeven, Comparison, Option
 from planning.cost.ownership import Ownership
+from planning.cost.present.tables import ledger_table
 
 MOST_BREAKEVENS = 30
 
@@ -41,9 +42,8 @@ def comparison_sections(comparison: Comparison) -> list[Section]:
         sections.append(_flips_section(comparison))
     if costed := [option for option in _by_cost(comparison) if option.lines]:
         rows = [[option.label, name, amount] for option in costed for name, amount in option.lines.items()]
-        lines = table(
-            "One machine, line by line", ["Offer", "Line", ("A month", "money")], rows, currency=comparison.currency
-        )
+        columns = ["Offer", "Line", ("A month", "money")]
+        lines = ledger_table("One machine, line by line", columns, rows, comparison.currency)
         sections.append(Section("The full cost", blocks=[lines]))
     return sections
 
@@ -61,7 +61,8 @@ def comparison_section(comparison: Comparison, title: str = "") -> Section:
     ]
     columns = ["Offer", "Kind", "Verdict", ("One replica holds", "rate")]
     columns += [("Replicas", "count"), ("Machines", "count"), ("A month", "money")]
-    blocks: list[Block] = [table("Options", columns, rows, currency=comparison.currency)]
+    note = "Each option is sized afresh for this class alone, so its cost can differ from what the pool costs today."
+    blocks: list[Block] = [table("Options", columns, rows, note=note, currency=comparison.currency)]
     blocks += [*filter(None, [_reasons_table(comparison), _chart(comparison)]), _breakevens_table(comparison)]
     return Section(
         title, comparison_answer(comparison), blocks=blocks, warnings=comparison.warnings, method=comparison.assumptions
@@ -87,10 +88,10 @@ def _reasons_table(comparison: Comparison) -> Table | None:
 def _breakevens_table(comparison: Comparison) -> Table:
     labels = {(option.offer, option.profile): option.label for option in comparison.options}
     best = cheapest(comparison)
-    shown, note = comparison.breakevens, ""
+    shown, note = comparison.breakevens, "A breakeven is the mean demand at which two options change places."
     if len(shown) > MOST_BREAKEVENS and best:
         shown = [each for each in shown if best.offer in (each.below, each.above)]
-        note = f"Only those of {best.offer} are listed. The API and --json give all {len(comparison.breakevens)}."
+        note += f" Only those of {best.offer} are listed. The API and --json give all {len(comparison.breakevens)}."
 
     def reached(each: Breakeven, day: date | None) -> Cell:
         return Cell(day, "passed" if each.rate <= (comparison.rate or 0) else "")
@@ -161,12 +162,12 @@ def _ownership_answer(own: CashLine | None, lines: list[CashLine], currency: str
         best = min(lines, key=lambda line: line.cumulative[-1])
         return f"{best.option} takes the least cash over three years: {money(best.cumulative[-1], currency)}."
     clauses = [
-        f"is ahead of {line.option} from month {line.owning_wins_from_month}"
+        f"beats {line.option} from month {line.owning_wins_from_month}"
         if line.owning_wins_from_month
         else f"does not catch up with {line.option} in its life"
         for line in lines[1:]
     ]
-    return f"Buying {own.option} {listed(clauses)}."
+    return f"In cash paid, buying {own.option} {listed(clauses)}."
 
 
 def _flips_section(comparison: Comparison) -> Section:

@@ -35,7 +35,7 @@ def _month_section(found: ReconciledMonth, currency: str) -> Section:
     if found.difference:
         cause = CAUSES[max(CAUSES, key=lambda name: abs(getattr(found, name)))].lower()
         side = "above" if found.difference > 0 else "below"
-        answer += f", {money(abs(found.difference), currency)} {side} the model. The largest cause is {cause}."
+        answer += f", {money(abs(found.difference), currency)} {side} the modelled cost. The largest cause is {cause}."
     else:
         answer += ", as modelled."
     columns = ["Pool", ("Modelled device hours", "count"), ("Billed device hours", "count"), ("Modelled", "money")]
@@ -55,7 +55,7 @@ def _month_section(found: ReconciledMonth, currency: str) -> Section:
     return Section(
         answer=answer,
         figures=[
-            Figure(label, money(amount, currency))
+            Figure(label, money(amount, currency), "of the difference")
             for name, label in CAUSES.items()
             if (amount := getattr(found, name)) or name != "unexplained"
         ],

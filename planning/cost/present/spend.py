@@ -21,7 +21,12 @@ PARTS = {
     "waste": "Waste",
     "unsplit": "Not split",
 }
-HEADLINES = {"in_target": "", "headroom": "for peaks and latency", "reserve": "", "waste": "beyond any need"}
+HEADLINES = {
+    "in_target": "work done on time",
+    "headroom": "kept for peaks and latency",
+    "reserve": "kept for failures",
+    "waste": "more than was needed",
+}
 
 
 def spend_section(spend: Spend, title: str = "") -> Section:
@@ -37,7 +42,7 @@ def spend_section(spend: Spend, title: str = "") -> Section:
         spare = [money(parts[name], currency) for name in ("headroom", "reserve", "waste")]
         answer += ", of which {} bought headroom, {} the failure reserve, and {} was waste".format(*spare)
         figures += [
-            Figure(PARTS[name], money(parts[name], currency), f"{share(float(parts[name] / whole))} {note}".strip())
+            Figure(PARTS[name], money(parts[name], currency), f"{share(float(parts[name] / whole))}: {note}")
             for name, note in HEADLINES.items()
             if parts[name] or name != "in_target"
         ]
@@ -73,7 +78,8 @@ def _unit_table(label: str, costs: Sequence[UnitCost], unallocated: Decimal, cur
     rows = [
         [c.name, c.cost, c.service_units, c.per_service_unit, c.per_million_input, c.per_million_output] for c in costs
     ]
-    note = f"A further {money(unallocated, currency)} went on pools that no class uses." if unallocated else ""
+    note = "A service unit is a request, or another unit of work, that met its targets."
+    note += f" A further {money(unallocated, currency)} went on pools that no class uses." if unallocated else ""
     return table(f"Unit cost by {label.lower()}", columns, rows, note=note, currency=currency)
 
 

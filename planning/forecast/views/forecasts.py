@@ -43,7 +43,15 @@ def one_class(request: HttpRequest, pk: int) -> HttpResponse:
         *_goal_link(request, workload),
     ]
     filters = HorizonForm(initial=asked)
-    return plan_page(request, workload.name, sections, kicker="Forecast", filters=filters, actions=actions)
+    return plan_page(
+        request,
+        workload.name,
+        sections,
+        kicker="Forecast",
+        tab_url=reverse("forecasts"),
+        filters=filters,
+        actions=actions,
+    )
 
 
 def track_record(request: HttpRequest) -> HttpResponse:
@@ -64,7 +72,8 @@ def issue(request: HttpRequest) -> HttpResponse:
 
 def issued(request: HttpRequest, pk: int) -> HttpResponse:
     forecast = reopen(get_object_or_404(IssuedForecast, pk=pk))
-    return plan_page(request, forecast.class_, [present_record.issued_section(forecast)], kicker="Issued forecast")
+    sections = [present_record.issued_section(forecast)]
+    return plan_page(request, forecast.class_, sections, kicker="Issued forecast", tab_url=reverse("track-record"))
 
 
 def _class_urls(request: HttpRequest) -> dict[str, str]:

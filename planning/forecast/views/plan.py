@@ -39,5 +39,5 @@ def pool(request: HttpRequest, pk: int) -> HttpResponse:
         links = [Link(f"Forecast of {each}", reverse("class-forecast", args=[each.pk])) for each in classes]
         sections = [replace(section, links=links)]
     actions = [add_link("Record an order or a retirement", "supply", pool=subject.name)]
-    filters = PlanForm(initial=asked)
-    return plan_page(request, subject.name, sections, kicker="Plan", latest=latest, filters=filters, actions=actions)
+    context = {"kicker": "Plan", "tab_url": reverse("plan"), "filters": PlanForm(initial=asked), "actions": actions}
+    return plan_page(request, subject.name, sections, latest=latest, **context)

@@ -64,6 +64,7 @@ def scenario(request: HttpRequest, pk: int) -> HttpResponse:
         subject.name,
         [replace(section, links=[plan], method=[*filter(None, [subject.notes]), *section.method])],
         kicker="Plan of record" if subject.is_record else "Archived scenario" if subject.archived else "Scenario",
+        tab_url=reverse("scenarios"),
         latest=latest,
         filters=forms.AsOfForm(initial=asked),
         actions=[

@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from datetime import date
 from typing import Any, ClassVar
 
@@ -9,6 +10,8 @@ from capacity.models import Installation
 from capacity.web.fields import DayField
 from telemetry.fleet.fields import NameChoiceField, NamesField
 from telemetry.fleet.models import Dated, in_effect
+
+CHANGE_FIELDS = ("effective", "archived")
 
 
 def form_field(field: models.Field, **options: Any) -> forms.Field | None:
@@ -28,12 +31,18 @@ def _tidy(value: Any) -> Any:
     return type(value)(f"{value.normalize():f}") if hasattr(value, "normalize") else value
 
 
+def _is_stated(field: forms.BoundField) -> bool:
+    return bool(field.value()) and str(field.value()) != str(field.field.initial)
+
+
 class SetupForm(forms.ModelForm):
     """`initial` holds what the set-up file would say: names in place of ids, and the dated fields of today."""
 
     role = "editor"
     versions: ClassVar[str] = ""  # the relation to its Dated model, if it has one
     dated_fields: ClassVar[tuple[str, ...]] = ()
+    groups: ClassVar[dict[str, tuple[str, ...]]] = {}  # fields that the page folds away, by heading
+    open_groups: ClassVar[tuple[str, ...]] = ()  # the headings that a new entry starts with unfolded
 
     class Meta:
         exclude: list[str] = []
@@ -56,6 +65,22 @@ class SetupForm(forms.ModelForm):
                 help_text="Today if empty. The first version applies to all history.",
             )
         self.fields["archived"] = self.fields.pop("archived")
+
+    def leading_fields(self) -> list[forms.BoundField]:
+        placed = {*CHANGE_FIELDS, *(name for names in self.groups.values() for name in names)}
+        return [field for field in self.visible_fields() if field.name not in placed]
+
+    def change_fields(self) -> list[forms.BoundField]:
+        """A new entry has no earlier version, and no reason to be archived."""
+        fields = [self[name] for name in CHANGE_FIELDS if name in self.fields]
+        return [field for field in fields if self.instance.pk or field.errors]
+
+    def folds(self) -> Iterator[tuple[str, list[forms.BoundField], bool]]:
+        """Each group's heading, its fields, and whether it is open. No value or error is ever folded away."""
+        for heading, names in self.groups.items():
+            fields = [self[name] for name in names]
+            is_usual = heading in self.open_groups and not self.instance.pk
+            yield heading, fields, is_usual or any(field.errors or _is_stated(field) for field in fields)
 
     def history(self) -> list[Any]:
         return list(getattr(self.instance, self.versions).all()) if self.versions and self.instance.pk else []

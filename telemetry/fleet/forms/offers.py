@@ -20,6 +20,18 @@ MACHINE_ONLY = (
 class OfferForm(SetupForm):
     versions = "prices"
     dated_fields = tuple(PRICE_FIELDS)
+    groups = {
+        "Rent": ("per_hour", "spot"),
+        "Commitment": ("term_months", "ends_on", "machines"),
+        "Own": ("purchase", "life_months", "watts", "per_kwh", "pue", "per_month", "already_owned", "idle_hours"),
+        "Own: itemised costs": (
+            *("chassis", "card_only", "resale", "cost_of_capital", "spares", "electrical_work", "host_watts"),
+            *("space_per_month", "support_per_month", "staff_per_month"),
+        ),
+        "API, paid by the token": ("model", *API_ONLY),
+        "Currency and source of the price": ("currency", "exchange_rate", "source", "priced_on"),
+    }
+    open_groups = ("Rent",)
 
     class Meta(SetupForm.Meta):
         model = Offer

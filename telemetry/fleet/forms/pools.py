@@ -7,6 +7,11 @@ from telemetry.fleet.models import Pool
 
 class PoolForm(SetupForm):
     match = LabelsField(required=False, help_text="For hardware metrics, which carry no model label. One label a line.")
+    groups = {
+        "Reserve": ("failure_domain", "maintenance", "protected_replicas"),
+        "Autoscaling": ("min_replicas", "max_replicas"),
+        "Region, metrics and the replica rate": ("region", "match", "use_modelled_rate"),
+    }
 
     class Meta(SetupForm.Meta):
         model = Pool

@@ -10,6 +10,10 @@ class HardwareForm(SetupForm):
 
 class ProfileForm(SetupForm):
     settings = PairsField(required=False, help_text="The runtime's, one a line: enable_prefix_caching = true")
+    groups = {
+        "The runtime's limits and settings": ("max_batch", "token_budget", "kv_tokens", "settings"),
+        "The model's size, for estimates": ("parameters_b", "active_parameters_b", "kv_kb_per_token"),
+    }
 
     class Meta(SetupForm.Meta):
         model = Profile

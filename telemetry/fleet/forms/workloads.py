@@ -14,7 +14,16 @@ MATCH_HELP = "Prometheus labels, matched exactly, one a line: model_name = meta-
 class WorkloadForm(SetupForm):
     versions = "target_sets"
     dated_fields = ("targets",)
-    field_order = ["name", "targets", "quality_floor"]
+    field_order = ["name", "owner", "targets", "pool"]
+    groups = {
+        "Where its metrics come from": ("source", "match"),
+        "Demand, until it is measured": (
+            *("expected_per_day", "input_tokens", "output_tokens"),
+            *("peak_to_mean", "burst_ratio"),
+        ),
+        "Priority, quality and several pools": ("priority", "quality_floor", "shares"),
+        "Batch work and other units": ("kind", "starts_at", "unit"),
+    }
 
     targets = TargetsField(required=False, help_text="One a line: ttft p95 <= 800ms, errors <= 1%, or 4000 by 06:00.")
     match = LabelsField(required=False, help_text=MATCH_HELP)
