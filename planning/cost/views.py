@@ -61,6 +61,8 @@ def spend_page(request: HttpRequest) -> HttpResponse:
 
 
 def targets_page(request: HttpRequest) -> HttpResponse:
+    if not Pool.active().exists():
+        return _empty(request, "What the targets cost", "There is no pool to cost yet.")
     latest = jobs.latest_target_prices(Installation.current().today())
     return _latest_page(request, "What the targets cost", latest, lambda result: [target_prices_section(result)])
 

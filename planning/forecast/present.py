@@ -5,7 +5,7 @@ from datetime import date
 from decimal import Decimal
 
 from capacity.display.blocks import Block, Cell, Chart, Figure, Rule, Section, Series, Table, Tone, table
-from capacity.display.units import count, long_day, plural, share, show
+from capacity.display.units import count, listed, long_day, plural, share, show
 from planning.forecast import present_tables as tables
 from planning.forecast.calc.results import Plan, PoolPlan, WeeklyPeaks
 from planning.forecast.outlook import signed
@@ -58,6 +58,11 @@ def plan_answer(plan: Plan) -> tuple[str, Tone]:
     return pool_answer(pool, plan.as_of)
 
 
+def estimate_warnings(plan: Plan) -> list[str]:
+    names = [pool.name for pool in plan.pools if pool.is_sized and pool.basis == "estimated"]
+    return [f"The capacity of {listed(names)} is a rough estimate. Import a load test before buying."] if names else []
+
+
 def pools_table(plan: Plan, urls: Mapping[str, str]) -> Table:
     rows = [
         [
@@ -92,7 +97,8 @@ def plan_section(plan: Plan, urls: Mapping[str, str], title: str = "") -> Sectio
     blocks += [each for each in details if each.rows]
     scenario = [f"The growth plan is {plan.scenario}."] if plan.scenario else ["No growth plan adds to the history."]
     method = [f"It uses the data before {long_day(plan.as_of)}.", *METHOD, *scenario, *plan.growth_plan]
-    return Section(title, *plan_answer(plan), _plan_figures(plan), blocks, plan.warnings, method)
+    warnings = [*estimate_warnings(plan), *plan.warnings]
+    return Section(title, *plan_answer(plan), _plan_figures(plan), blocks, warnings, method)
 
 
 def peak_series(weekly: WeeklyPeaks) -> list[Series]:
@@ -115,7 +121,8 @@ def pool_chart(pool: PoolPlan) -> Chart:
         rules += [Rule("limit", y=pool.limit_rate, tone="bad")] if pool.limit_rate else []
         rules += [Rule("firm rate", y=pool.firm_rate, tone="warn")] if pool.firm_rate and pool.reserve else []
     rules += [Rule("order by", x=pool.order_by.isoformat())] if pool.order_by else []
-    note = "The dates allow for one unusually busy week, so they come before the high case crosses a line here."
+    early = "The dates allow for one unusually busy week, so they come before the high case crosses a line here."
+    note = early if pool.order_by else ""
     return Chart(f"{pool.name}: weekly peak demand", series, y_label="requests a second", rules=rules, note=note)
 
 

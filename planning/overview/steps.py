@@ -18,6 +18,11 @@ class Step:
     is_done: bool
 
 
+def has_evidence(plan: Plan) -> bool:
+    """Whether some pool is planned on more than an estimate from its hardware's published figures."""
+    return any(pool.is_sized and pool.basis != "estimated" for pool in plan.pools)
+
+
 def steps(plan: Plan) -> list[Step]:
     def add(key: str) -> str:
         return f"{reverse('setup-add', args=[key])}?next=/"
@@ -39,11 +44,16 @@ def steps(plan: Plan) -> list[Step]:
         Step("Price it", "Rented or owned, with its lead time.", add("offers"), Offer.active().exists()),
         Step("Describe a replica", "The model, and the devices that it takes.", add("profiles"), profile is not None),
         Step("Add a pool", "How many replicas run today.", add("pools"), Pool.active().exists()),
-        Step("Give the class its pool and targets", "Such as ttft p95 <= 800ms.", edit_class, is_placed),
+        Step(
+            "Give the class its pool and targets",
+            "Tick the pool that serves it, and say how fast it must answer.",
+            edit_class,
+            is_placed,
+        ),
         Step(
             "Import a load test",
-            "It shows what one replica holds.",
+            "It shows what one replica holds. Until then, the plan rests on a rough estimate.",
             upload,
-            is_placed and any(p.replica_rate for p in plan.pools),
+            has_evidence(plan),
         ),
     ]

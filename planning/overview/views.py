@@ -21,7 +21,7 @@ from planning.forecast.calc.results import Plan
 from planning.forecast.latest import latest_plan
 from planning.forecast.plan import current_plan
 from planning.forecast.views import pool_urls
-from planning.overview.steps import steps
+from planning.overview.steps import has_evidence, steps
 from planning.review.agenda import to_decide
 from telemetry.fleet import setup_file, setup_text
 from telemetry.fleet.fields import TargetsField
@@ -56,14 +56,19 @@ def overview(request: HttpRequest) -> HttpResponse:
             method=[week],
             links=[Link("Classes", reverse("classes"))],
         ),
-        Section("When do we run out?", *plans.plan_answer(plan), links=[Link("Plan", reverse("plan"))]),
+        Section(
+            "When do we run out?",
+            *plans.plan_answer(plan),
+            method=plans.estimate_warnings(plan),
+            links=[Link("Plan", reverse("plan"))],
+        ),
         replace(_to_decide(plan), title="What must be decided now?"),
     ]
     urgent = plans.most_urgent(plan)
     blocks: list[Block] = [chart] if urgent and (chart := plans.pool_chart(urgent)).series else []
     blocks += [plans.pools_table(plan, pool_urls())] if plan.pools else []
     evidence = Section(blocks=[*blocks, traffic.classes_table(summary.classes, urls)])
-    remaining = [] if any(pool.is_sized for pool in plan.pools) else steps(plan)
+    remaining = [] if has_evidence(plan) else steps(plan)
     context: dict[str, Any] = {"questions": questions, "steps": remaining, "latest": latest}
     return page(request, "Overview", [evidence], template="overview/overview.html", **context)
 

@@ -30,6 +30,8 @@ def curve_list(request: HttpRequest) -> HttpResponse:
         ] or [[link, "", "No run at a steady load." if result.other_points else "No load test yet.", ""]]
     tested = sum(bool(result.curves) for result in results)
     answer = f"{tested} of {plural(len(profiles), 'profile')} {'has' if tested == 1 else 'have'} a service curve."
+    if not profiles:
+        answer = "A service curve shows what one replica holds. There is none yet."
     listing = table(
         "Curves", ["Profile", "Requests", "Result", "Flags"], rows, empty="Add a profile, then import its load test."
     )

@@ -1,5 +1,6 @@
 """The set-up, as sections."""
 
+from decimal import Decimal
 from typing import Any
 
 from django.urls import reverse
@@ -91,9 +92,8 @@ def _price(offer: Offer, installation: Installation) -> str | None:
         "per_million_input": "a million in",
         "per_million_output": "a million out",
     }
-    lines = [
-        f"{money(price.line(name), installation.currency)} {word}" for name, word in words.items() if price.line(name)
-    ]
+    currency = price.currency or installation.currency
+    lines = [f"{money(price.line(name), currency)} {word}" for name, word in words.items() if price.line(name)]
     return ", ".join(lines) or None
 
 
@@ -104,4 +104,6 @@ def _text(value: Any) -> str:
         return ", ".join(map(str, value))
     if isinstance(value, bool):
         return "yes" if value else ""
+    if isinstance(value, Decimal):
+        return f"{value:,f}"
     return "" if value is None else number(value, 6) if isinstance(value, float) else str(value)

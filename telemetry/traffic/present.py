@@ -78,7 +78,8 @@ def classes_table(classes: list[ClassSummary], urls: Mapping[str, str]) -> Table
         "A service unit is a piece of work that met its targets. TTFT is the time to the first token, and TPOT the "
         "time per output token; 95% of requests are within the p95."
     )
-    return table("Classes", columns, rows, empty="No classes yet. Add one to the set-up, or import a file.", note=note)
+    empty = "No classes yet. Add one to the set-up, or import a file."
+    return table("Classes", columns, rows, empty=empty, note=note if rows else "")
 
 
 def summary_section(summary: Summary, urls: Mapping[str, str]) -> Section:

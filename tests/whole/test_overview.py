@@ -31,3 +31,15 @@ def test_the_plan_is_exported_as_metrics(busy_chat, api):
     chat = {s.name: s.value for family in families for s in family.samples if s.labels == {"pool": "chat"}}
     assert chat["loadline_pool_days_to_order"] == -14  # it is full today, and the lead time is 14 days
     assert chat["loadline_pool_headroom_ratio"] == pytest.approx(1 - 400 / 300)
+
+
+def test_a_plan_on_an_estimate_still_asks_for_a_load_test(signed_in):
+    apply("""
+hardware: [{name: h100x8, devices: 8, memory_gb: 80}]
+profiles: [{name: llama, model: llama-3.1-8b, hardware: h100x8}]
+pools: [{name: chat, profile: llama, replicas: 8}]
+classes: [{name: chat, pool: chat, expected_per_day: 5000, input_tokens: 900, output_tokens: 200}]
+""")
+    page = signed_in("viewer").get("/")
+    assert "The capacity of chat is a rough estimate." in page.text
+    assert [step.title for step in page.context["steps"] if not step.is_done] == ["Price it", "Import a load test"]

@@ -61,7 +61,7 @@ def comparison_section(comparison: Comparison, title: str = "") -> Section:
     ]
     columns = ["Offer", "Kind", "Verdict", ("One replica holds", "rate")]
     columns += [("Replicas", "count"), ("Machines", "count"), ("A month", "money")]
-    note = "Each option is sized afresh for this class alone, so its cost can differ from what the pool costs today."
+    note = "Each option is sized afresh for this class alone, with its own reserve, so it can differ from the plan."
     blocks: list[Block] = [table("Options", columns, rows, note=note, currency=comparison.currency)]
     blocks += [*filter(None, [_reasons_table(comparison), _chart(comparison)]), _breakevens_table(comparison)]
     return Section(

@@ -23,6 +23,9 @@ from telemetry.fleet.models import Workload
 
 def classes(request: HttpRequest) -> HttpResponse:
     asked = PlanForm(request.GET).asked()
+    if not Workload.active().exists():
+        links = [Link("Get to a first plan", reverse("overview"))]
+        return plan_page(request, "Forecasts", [Section(answer="There is no class to forecast yet.", links=links)])
     latest = latest_plan(**asked)
     sections = [present_classes.classes_section(latest.result, _class_urls(request))] if latest.result else []
     return plan_page(request, "Forecasts", sections, latest=latest, filters=PlanForm(initial=asked))
