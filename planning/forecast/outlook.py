@@ -40,7 +40,7 @@ class Outlook:
     @property
     def is_behind(self) -> bool:
         """It runs on from data that ended more than a week before the plan."""
-        last_day = self.inputs and self.inputs.last_day
+        last_day = self.inputs.last_day if self.inputs else None
         return last_day is not None and (self.traffic.as_of - last_day).days - 1 > WARN_AFTER_DAYS
 
     @property

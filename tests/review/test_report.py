@@ -12,7 +12,7 @@ from planning.review.audit import Stamp
 from planning.review.models import Review
 from telemetry.fleet.models import Workload
 from tests.review.company import MARCH, approved, drafted, traffic
-from tests.support.product import apply, loadline
+from tests.support.product import GPU_POINTS, SETUP, apply, loadline
 
 MARKUP = ['#panic("x") $a$ *b* @c <d> \\', "<script>alert(1)</script>", '=HYPERLINK("x")', "]) #{ `"]
 SCRIPTS = ["容量計画", "ひらがな", "용량", "Ёмкость", "Χωρητικότητα", "سعة", "קיבולת", "क्षमता", "ความจุ", "திறன்"]
@@ -110,3 +110,12 @@ def test_a_review_frozen_by_version_0_1_still_opens(db, clock, signed_in):
     assert "Approved by finance" in pdf_pages(client.get("/reviews/2026-03/report.pdf").content)[0]
     assert "A note." in [cell.value for cell in cells(client.get("/reviews/2026-03/report.xlsx").content)]
     assert client.get("/api/v1/reviews/2026-03/").json()["decisions"] == stored["minutes"]["decisions"]
+
+
+def test_a_pool_that_misses_its_targets_at_every_load_needs_a_decision(db, write):
+    apply(SETUP.replace("<= 1s", "<= 10ms"))
+    apply("classes: [{name: chat, expected_per_day: 1000}]")
+    loadline("import", write(GPU_POINTS), "--profile", "gpu")
+    review = loadline("report", "--month", "2026-02")
+    assert "infeasible:chat" in [decision["proposal"]["key"] for decision in review["decisions"]]
+    assert sum("at every tested load" in warning for warning in review["warnings"]) == 1

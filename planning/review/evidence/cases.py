@@ -8,8 +8,8 @@ from capacity.display.units import show
 from planning.forecast import present, present_tables
 from planning.forecast.calc.results import Plan, PoolPlan
 from planning.forecast.views import pool_urls
+from planning.forecast.wording import grouped, some
 from planning.performance.rates import FAILURE_MODES
-from planning.review.evidence.wording import grouped, some
 from planning.review.present import signed_share
 
 MOST_CHARTS = 4
@@ -36,7 +36,8 @@ def case_sections(plan: Plan) -> list[Section]:
     blocks += [orders] if (orders := present_tables.purchases(pools, plan.as_of, plan.currency)).rows else []
     warnings = grouped((pool.name, text) for pool in sized for text in pool.warnings)
     forecast = replace(whole, title="Normal and high", blocks=blocks, warnings=warnings)
-    return [forecast, _failure(sized), _assumptions(plan, sized)] if sized else [forecast]
+    dated = [pool for pool in pools if pool.is_sized or pool.high.fails_on]
+    return [forecast, _failure(dated), _assumptions(plan, dated)] if dated else [forecast]
 
 
 def _normal_and_high(pools: list[PoolPlan]) -> Table:

@@ -4,14 +4,14 @@ from capacity.display.blocks import Figure, Section
 from capacity.display.units import long_day, share, show
 from capacity.times import add_months
 from planning.forecast.present_record import month_section
+from planning.forecast.wording import some
 from planning.review.calc.records import ReviewContent
-from planning.review.evidence.cases import by_urgency, capacity_answer, case_sections
+from planning.review.evidence.cases import capacity_answer, case_sections
 from planning.review.evidence.changes import FIGURES, Facts, changes_section, moved
 from planning.review.evidence.finance import cost_answer, finance_sections
 from planning.review.evidence.gathering import Evidence
 from planning.review.evidence.infrastructure import fleet_answer, infrastructure_sections, unwatched
 from planning.review.evidence.service import service_answer, service_sections
-from planning.review.evidence.wording import grouped, some
 
 HEADLINE = ("requests_per_day", "in_target_share", "spend", "per_thousand_units")
 WELL_OBSERVED = 0.9
@@ -76,5 +76,4 @@ def _missing(evidence: Evidence) -> list[str]:
         "There is no forecast for {}.": [each.name for each in plan.classes if not each.basis],
     }
     missing += [text.format(some(names)) for text, names in gaps.items() if names]
-    unsized = grouped((pool.name, pool.warnings[0]) for pool in by_urgency(plan) if not pool.is_sized)
-    return [*missing, *plan.warnings, *unsized]
+    return [*missing, *plan.warnings]

@@ -6,11 +6,11 @@ from functools import partial
 
 from capacity.display.units import plural
 from planning.cost.present import budget_section
+from planning.forecast.wording import some
 from planning.review.calc.amounts import rounded
 from planning.review.calc.records import ReviewProposal
 from planning.review.evidence.finance import per_thousand_units
 from planning.review.evidence.gathering import Evidence
-from planning.review.evidence.wording import some
 from planning.review.metrics import per_month
 
 STILL_FAULTY = timedelta(days=2)

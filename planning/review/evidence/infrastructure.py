@@ -4,8 +4,8 @@ from django.utils import timezone
 
 from capacity.display.blocks import Block, Cell, Section, Tone, table
 from capacity.display.units import long_day, plural
+from planning.forecast.wording import some
 from planning.review.evidence.gathering import Evidence
-from planning.review.evidence.wording import some
 from telemetry.fleet.models import Pool
 
 

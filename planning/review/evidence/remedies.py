@@ -18,7 +18,7 @@ MOST_CAUSES = 2
 def remedies(evidence: Evidence, growing: Collection[str]) -> list[ReviewProposal]:
     """`growing` names the classes for which the plan already proposes capacity."""
     findings = [each for each in evidence.findings if each.kind != "replica" or each.class_ not in growing]
-    return [*_missed_targets(evidence, findings), *_quality(evidence)]
+    return [*_missed_targets(evidence, findings), *_quality(evidence), *_infeasible(evidence)]
 
 
 def _missed_targets(evidence: Evidence, findings: list[CauseFinding]) -> Iterator[ReviewProposal]:
@@ -59,6 +59,21 @@ def _quality(evidence: Evidence) -> Iterator[ReviewProposal]:
                 metric_name="Releases below the floor",
                 goal=0,
                 class_=summary.name,
+            )
+
+
+def _infeasible(evidence: Evidence) -> Iterator[ReviewProposal]:
+    for pool in evidence.plan.pools:
+        if pool.replica_rate == 0 and pool.high.fails_on:
+            yield ReviewProposal(
+                key=f"infeasible:{pool.name}",
+                topic="infrastructure",
+                remedy="follow-up",
+                title=f"Find a profile or targets that {pool.name} can be planned on",
+                reason=pool.warnings[0],
+                metric_name="Pools that no load keeps in target",
+                goal=0,
+                pool=pool.name,
             )
 
 

@@ -10,8 +10,9 @@ from capacity.display.blocks import Block, Cell, Chart, Figure, Section, Series,
 from capacity.display.units import plural, share, show
 from capacity.times import days_between
 from planning.diagnosis.present import findings_section
+from planning.forecast.wording import grouped, some
 from planning.review.evidence.gathering import Evidence
-from planning.review.evidence.wording import grouped, some, total
+from planning.review.evidence.totals import total
 from planning.review.metrics import in_target_by_day
 from planning.review.present import signed_share
 from telemetry.fleet.models import Workload
