@@ -12,6 +12,7 @@ from planning.performance.calc.model import ReplicaModel
 from planning.performance.calc.point_checks import CheckedPoint, check_points
 from planning.performance.calc.predictions import of_one_model
 from planning.performance.calculator.profiles import memory_fit
+from planning.performance.profiles import points_of
 from telemetry.calc.load_points import LoadPoint
 from telemetry.fleet.models import Profile
 from telemetry.models import StoredPoint
@@ -47,7 +48,7 @@ def _stored_fit(profile: Profile) -> StoredFit | None:
     if not (digests := list(points.values_list("digest", flat=True))):
         return None
     limits = _limits(profile)
-    digest = hashlib.sha256(repr((METHOD, digests, limits, profile.model)).encode()).hexdigest()
+    digest = hashlib.sha256(repr((METHOD, digests, limits, profile.model, profile.runtime)).encode()).hexdigest()
     if row := StoredFit.objects.filter(profile=profile, digest=digest).first():
         return row
     fitted = {"digest": digest, "value": plain(calibrate(_points(profile), *limits)), "checks": None}
@@ -55,7 +56,7 @@ def _stored_fit(profile: Profile) -> StoredFit | None:
 
 
 def _points(profile: Profile) -> list[LoadPoint]:
-    return of_one_model(StoredPoint.of(profile), profile.model)
+    return of_one_model(points_of(profile), profile.model)
 
 
 def _limits(profile: Profile) -> tuple[StatedLimits, int | None]:

@@ -12,11 +12,11 @@ from planning.cost.needs import Need
 from planning.cost.prices import terms_of
 from planning.performance.calc.curves import SAME_LENGTH, Curve, curves_of
 from planning.performance.calculator.profiles import memory_fit
+from planning.performance.profiles import points_of
 from planning.performance.rates import ReplicaRate, replica_rate
 from planning.traffic import RECENT_DAYS, Mix
 from telemetry.calc.quality import judge
 from telemetry.fleet.models import Offer, Profile, Workload
-from telemetry.models import StoredPoint
 from telemetry.quality.standing import scores_of
 
 
@@ -174,5 +174,5 @@ def _nearest_curve(need: Need, profiles: Sequence[Profile]) -> Curve | None:
         apart = curve.distance(need.traffic.input_tokens, need.traffic.output_tokens)
         return round(apart, 2), curve.is_closed_loop, -len(curve.points)
 
-    tested = (curves_of(StoredPoint.of(profile), need.traffic.targets) for profile in profiles)
+    tested = (curves_of(points_of(profile), need.traffic.targets) for profile in profiles)
     return min(next(filter(None, tested), []), key=distance, default=None)

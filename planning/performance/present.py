@@ -39,7 +39,9 @@ def curve_title(curve: Curve) -> str:
 def profile_sections(result: ProfileCurves) -> list[Section]:
     sections = [_curve_section(curve, result) for curve in result.curves]
     if result.other_points:
-        answer = "These runs state no steady load, or measured nothing, so they are on no curve."
+        answer = (
+            "These runs state no steady load, measured nothing, or tested another version, so they are on no curve."
+        )
         sections.append(Section("Other runs", answer, blocks=[points_table(result.other_points)]))
     return sections
 

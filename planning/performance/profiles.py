@@ -10,7 +10,7 @@ from django.db.models import OuterRef, Subquery
 from capacity.models import Installation
 from capacity.results import load
 from planning.performance.calc.curves import Curve, curves_of
-from planning.performance.calc.flags import stale_flag
+from planning.performance.calc.flags import of_one_release, stale_flag
 from telemetry.calc.load_points import LoadPoint
 from telemetry.calc.targets import Targets, parse_targets
 from telemetry.fleet.models import Pool, Profile, Workload
@@ -34,6 +34,11 @@ class StaleBenchmark:
     text: str
 
 
+def points_of(profile: Profile) -> list[LoadPoint]:
+    """Those that its rate and its model rest on."""
+    return of_one_release(StoredPoint.of(profile), profile.runtime)
+
+
 def profile_curves(profile: Profile, workload: Workload | None = None) -> ProfileCurves:
     return curves_by_profile([profile], workload)[0]
 
@@ -50,8 +55,10 @@ def curves_by_profile(profiles: Sequence[Profile], workload: Workload | None = N
         served = [workload] if workload else own or alike
         lines = dict.fromkeys(line for each in served for line in each.target_lines_on(today))
         targets = parse_targets(line for line in lines if " by " not in line.lower())
-        curves = [_dated(curve, profile, running[profile.pk]) for curve in curves_of(points[profile.pk], targets)]
-        others = [point for point in points[profile.pk] if not point.has_load or not curves]
+        current = of_one_release(points[profile.pk], profile.runtime)
+        curves = [_dated(curve, profile, running[profile.pk]) for curve in curves_of(current, targets)]
+        on_curves = {id(point) for point in current if point.has_load and curves}
+        others = [point for point in points[profile.pk] if id(point) not in on_curves]
         results.append(ProfileCurves(profile.name, targets, [each.name for each in served], curves, others))
     return results
 

@@ -16,15 +16,15 @@ from planning.calibration.observed import observed_rate
 from planning.calibration.production import production_warnings
 from planning.calibration.samples import sample_of
 from planning.performance.calc import reach
-from planning.performance.calc.curves import SAME_LENGTH, Curve, curves_of
+from planning.performance.calc.curves import KEEPS_UP, SAME_LENGTH, Curve, curves_of
 from planning.performance.calc.model import ReplicaModel
 from planning.performance.calc.replica_rate import FAILURE_MODES, ReplicaRate, shape
 from planning.performance.calc.steps import Shape
 from planning.performance.calculator import profiles as calculator
+from planning.performance.profiles import points_of
 from planning.traffic import Mix
 from telemetry.calc.load_points import LoadPoint
 from telemetry.fleet.models import Profile
-from telemetry.models import StoredPoint
 
 __all__ = ["FAILURE_MODES", "ReplicaRate", "replica_rate", "shape"]
 
@@ -52,7 +52,7 @@ def _key(profile: Profile, mix: Mix) -> str:
 
 def _first_basis(profile: Profile, mix: Mix) -> ReplicaRate:
     lengths = mix.mean_length("input_tokens"), mix.mean_length("output_tokens")
-    curves = curves_of(StoredPoint.of(profile), mix.targets)
+    curves = curves_of(points_of(profile), mix.targets)
     matching = [curve for curve in curves if curve.distance(*lengths) <= SAME_LENGTH]
     nearest = min(curves, key=lambda curve: curve.distance(*lengths), default=None)
     # Options that are only being compared get no second opinion on a measured rate: that keeps a comparison quick.
@@ -116,6 +116,9 @@ def _measured(profile: Profile, mix: Mix, curve: Curve, model: ReplicaModel | No
     stable, warnings = curve.last_stable, [f"The load test of {profile}: {flag.text}" for flag in curve.flags]
     if stable is None:
         reason = f"{profile} misses the targets at every tested load: {FAILURE_MODES[curve.failure_mode or '']}."
+        lightest = curve.points[0]
+        if (offered := lightest.point.offered_rate) and lightest.rate and lightest.rate < KEEPS_UP * offered:
+            reason += f" It completed only {rate(lightest.rate)} of the lightest, {rate(offered)}, so test below that."
         return ReplicaRate(0, "measured", curve.failure_mode, reason, warnings=warnings)
     if stable.rate is None:
         return ReplicaRate(None, reason=f"The load test of {profile} does not say what rate it achieved.")

@@ -7,16 +7,19 @@ from typing import Any
 from django import forms
 from django.db import transaction
 
+from capacity.display.units import listed
 from capacity.errors import InputError
 from capacity.models import Installation
 from capacity.stored import inputs_changed
 from capacity.web.pages import valid
 from telemetry.fleet import setup_text
 from telemetry.fleet.forms import FORMS, InstallationForm, OfferForm, SetupForm, model_of
-from telemetry.fleet.models import Named, in_effect
+from telemetry.fleet.models import Named, Profile, in_effect
+from telemetry.models import StoredPoint
 from telemetry.traffic.refresh import refreshing
 
 INSTALLATION_KEYS = ("currency", "timezone")
+TESTED_AS = ("model", "hardware", "devices", "precision")
 ON, OFF = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
 
 
@@ -41,6 +44,7 @@ def apply(name: str, text: str, *, may_edit_sources: bool = True) -> Applied:
     _refuse_unknown(setup, [*INSTALLATION_KEYS, *FORMS], name)
     result = Applied()
     with transaction.atomic(), refreshing():
+        tested = list(Profile.objects.filter(pk__in=StoredPoint.objects.values("profile")))
         _apply_installation(name, setup, result)
         for key in FORMS:
             for where, entry in _entries(name, key, setup.get(key) or []):
@@ -48,6 +52,7 @@ def apply(name: str, text: str, *, may_edit_sources: bool = True) -> Applied:
                 if FORMS[key].role == "admin" and outcome != "unchanged" and not may_edit_sources:
                     raise InputError(f"{where}: only an admin can add or change {key}.")
                 getattr(result, outcome).append(f"{model_of(key)._meta.verbose_name} {entry['name']}")
+        result.warnings += _outdated_tests(tested)
         if result.created or result.updated:
             inputs_changed()
     return result
@@ -89,6 +94,19 @@ def _apply_installation(name: str, setup: dict[str, Any], result: Applied) -> No
     if changed:
         form.save()
         result.updated += changed
+
+
+def _outdated_tests(before: list[Profile]) -> list[str]:
+    """A profile keeps its load tests, even when it is changed into another kind of replica."""
+    warnings, now = [], Profile.objects.in_bulk([profile.pk for profile in before])
+    for old in before:
+        new = now[old.pk]
+        if changed := [key for key in TESTED_AS if getattr(old, key) not in ("", getattr(new, key))]:
+            warnings.append(
+                f"The profile {new} has load tests from before its {listed(changed)} changed, and its rate still "
+                "rests on them. Undo those imports, or make a new profile."
+            )
+    return warnings
 
 
 def _entries(name: str, key: str, entries: Any) -> list[tuple[str, setup_text.Entry]]:

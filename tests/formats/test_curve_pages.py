@@ -72,3 +72,32 @@ def test_a_real_sweep_saturates_where_its_authors_saw_it(db, api):
     (curve,) = api().get("/api/v1/profiles/gpu/curves/").json()["curves"]
     assert curve["last_stable"]["point"]["offered_rate"] == pytest.approx(92, abs=1)
     assert [flag["kind"] for flag in curve["flags"]] == ["client-limited"]
+
+
+def test_a_test_of_the_new_release_replaces_the_old_one_until_the_release_is_rolled_back(tested, write, api):
+    def rates():
+        (curve,) = api_client.get("/api/v1/profiles/gpu/curves/").json()["curves"]
+        (pool,) = loadline("plan", "--months", 1)["pools"]
+        assert "stale" not in " ".join(pool["warnings"])
+        return curve["last_stable"]["rate"], pool["replica_rate"]
+
+    api_client = api()
+    apply("profiles: [{name: gpu, runtime: vllm 0.12.0}]")
+    faster = "input_tokens,output_tokens,rate,ttft_p95_s\n1000,200,30,0.5\n1000,200,40,0.8\n1000,200,50,4\n"
+    loadline("import", write(faster), "--profile", "gpu")
+    assert rates() == (40, 40)
+    apply("profiles: [{name: gpu, runtime: vllm 0.11.0}]")
+    assert rates() == (20, 20)
+
+
+def test_a_test_that_overloaded_the_server_at_its_lightest_load_asks_for_a_lighter_one(db, write):
+    apply()
+    overloaded = "input_tokens,output_tokens,rate,request_rate_achieved,ttft_p95_s\n1000,200,10,2,0.2\n"
+    loadline("import", write(overloaded), "--profile", "gpu")
+    assert "only 2/s of the lightest, 10/s, so test below that" in loadline("plan", "--months", 1)["warnings"][-1]
+
+
+def test_changing_what_a_tested_profile_is_warns_that_its_tests_no_longer_fit(tested):
+    assert apply("profiles: [{name: gpu, max_batch: 64, precision: bf16}]").warnings == []
+    (warning,) = apply("profiles: [{name: gpu, precision: fp8, devices: 2}]").warnings
+    assert "gpu has load tests from before its devices and precision changed" in warning

@@ -77,6 +77,17 @@ def stale_flag(tested: Sequence[str], running: Sequence[str]) -> CurveFlag | Non
     return CurveFlag("stale", f"It was tested on {listed(old)}, but runs {listed(running)}. Test it again.")
 
 
+def of_one_release(points: Sequence[LoadPoint], runtime: str) -> list[LoadPoint]:
+    """Those of the profile's runtime version if it was tested, or else of the version that was imported last."""
+    releases = [point.details.get("runtime") or "" for point in points]
+    versioned = [release for release in releases if VERSION.search(release.lower())]
+    if not versioned:
+        return list(points)
+    is_tested = VERSION.search(runtime.lower()) and any(_is_same(release, runtime) for release in versioned)
+    chosen = runtime if is_tested else versioned[-1]
+    return [point for point, release in zip(points, releases, strict=True) if _is_same(release, chosen)]
+
+
 def _is_same(one: str, other: str) -> bool:
     """0.11 is the same as 0.11.0 and 0.11.2, since it does not say."""
     versions = [found[1].split(".") for release in (one, other) if (found := VERSION.search(release.lower()))]
