@@ -55,6 +55,7 @@
       gridcolor: colour("line"),
       zerolinecolor: colour("line"),
       automargin: true,
+      ticklabelstandoff: 4,
     };
   }
 

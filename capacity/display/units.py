@@ -7,6 +7,7 @@ from decimal import ROUND_HALF_UP, Decimal, localcontext
 from typing import Any
 
 UNKNOWN = "–"
+WHOLE_FROM = 10_000  # the amount of money from which cents are left out
 SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}
 
 
@@ -48,15 +49,15 @@ def share(value: float) -> str:
     return "99.9%" if 0.999 < value < 1 else f"{number(value * 100)}%"
 
 
-def money(amount: Decimal | float | str, currency: str = "") -> str:
-    """Cents for ordinary amounts, none from 10,000, and three significant digits below 1."""
+def money(amount: Decimal | float | str, currency: str = "", *, whole_from: int = WHOLE_FROM) -> str:
+    """Cents for ordinary amounts, none for large ones, and three significant digits below 1."""
     value = Decimal(str(amount))
     size = abs(value)
     if 0 < size < 1 and size != round(size, 2):
         digits = number(float(size))
     else:
         with localcontext(rounding=ROUND_HALF_UP):
-            digits = f"{size:,.{0 if size >= 10_000 else 2}f}"
+            digits = f"{size:,.{0 if size >= whole_from else 2}f}"
     sign = "−" if value < 0 else ""
     return f"{sign}{SYMBOLS[currency]}{digits}" if currency in SYMBOLS else f"{sign}{digits} {currency}".strip()
 
@@ -101,8 +102,8 @@ FORMATS: dict[str, Callable[[Any], str]] = {
 }
 
 
-def show(value: Any, unit: str = "text", currency: str = "") -> str:
+def show(value: Any, unit: str = "text", currency: str = "", *, whole_from: int = WHOLE_FROM) -> str:
     """`value` in one of FORMATS, or in "money"."""
     if value is None or (isinstance(value, float) and not math.isfinite(value)):
         return UNKNOWN
-    return money(value, currency) if unit == "money" else FORMATS[unit](value)
+    return money(value, currency, whole_from=whole_from) if unit == "money" else FORMATS[unit](value)

@@ -121,7 +121,7 @@ def pool_chart(pool: PoolPlan) -> Chart:
         rules += [Rule("limit", y=pool.limit_rate, tone="bad")] if pool.limit_rate else []
         rules += [Rule("firm rate", y=pool.firm_rate, tone="warn")] if pool.firm_rate and pool.reserve else []
     rules += [Rule("order by", x=pool.order_by.isoformat())] if pool.order_by else []
-    early = "The dates allow for one unusually busy week, so they come before the high case crosses a line here."
+    early = "The dates allow for one unusually busy week, so they can come before the high case crosses a line."
     note = early if pool.order_by else ""
     return Chart(f"{pool.name}: weekly peak demand", series, y_label="requests a second", rules=rules, note=note)
 
