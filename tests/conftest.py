@@ -17,7 +17,8 @@ def pytest_collection_modifyitems(config, items):
 
     def uses_database(item):
         marked = item.get_closest_marker("django_db") or item.get_closest_marker("postgres")
-        return marked or {"db", "transactional_db"} & set(item.fixturenames)
+        is_wanted = marked or {"db", "transactional_db"} & set(item.fixturenames)
+        return is_wanted and not item.get_closest_marker("sqlite_only")
 
     for item in items:
         if "demo" in item.fixturenames:  # so that one process builds it, when several share the tests

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import date
 
 from capacity.display.units import listed
+from capacity.display.wording import grouped
 from capacity.errors import InputError
 from capacity.models import Installation
 from capacity.stored import stored
@@ -17,7 +18,7 @@ from planning.forecast.models import Scenario
 from planning.forecast.outlook import LENGTH_KINDS, Outlook
 from planning.forecast.planner import Planner, assumptions_of, pool_mix
 from planning.forecast.pool_plan import plan_pool, position_of
-from planning.forecast.wording import grouped, sentence
+from planning.forecast.wording import sentence
 from telemetry.fleet.models import Pool
 
 __all__ = ["MAX_MONTHS", "current_plan", "order_by_at", "plan_key", "pool_mix"]

@@ -1,14 +1,10 @@
 """An assumption as a sentence, and sentences that stay short with fifty classes."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-
-from capacity.display.units import count, day, listed, share
+from capacity.display.units import count, day, share
 from planning.forecast.calc import growth
 from planning.forecast.models import Assumption
 from planning.forecast.outlook import signed
 
-MOST_NAMES = 4
 WHAT = {
     growth.USERS: "{name}'s demand changes by {normal}",
     growth.GROWTH: "{name} grows by {normal} a month, in place of its trend",
@@ -32,21 +28,3 @@ def sentence(assumption: Assumption) -> str:
         until = " to" if assumption.kind in (growth.GROWTH, growth.EVENT) else ", in full by"
         when += f"{until} {day(assumption.ends_on)}"
     return f"{what}{high}, {when}{', and every year after' if assumption.yearly else ''}."
-
-
-def some(names: Sequence[str]) -> str:
-    """a, b, c and 12 more"""
-    if len(names) <= MOST_NAMES:
-        return listed(list(names))
-    return listed([*names[: MOST_NAMES - 1], f"{len(names) - MOST_NAMES + 1} more"])
-
-
-def grouped(remarks: Iterable[tuple[str, str]]) -> list[str]:
-    """From (name, sentence) pairs: each sentence once, after the names that it is about."""
-    names = defaultdict(list)
-    for name, sentence in remarks:
-        names[sentence].append(name)
-    return [
-        sentence if len(each) == 1 and sentence.startswith(each[0]) else f"{some(each)}: {sentence}"
-        for sentence, each in names.items()
-    ]

@@ -1,12 +1,24 @@
+import gzip
+import io
+import json
 import os
 import re
 import shlex
 import subprocess
+from datetime import date
 
 import pytest
+import time_machine
+from django.core.management import call_command
 
+from capacity.times import days_between
+from planning.forecast.models import Scenario
+from telemetry.models import Upload
 from tests.support.installation import ROOT
+from tests.support.product import apply, loadline, shared
 
+EXAMPLES = ROOT / "docs" / "examples"
+RUN_ELSEWHERE = {"serve", "test", "python", "backup"}
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
@@ -29,3 +41,60 @@ def test_the_first_plan_runs_as_written_and_says_what_the_page_says(installation
 def test_links_lead_to_files(page):
     targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def commands_in(block):
+    found = [shlex.split(line, comments=True) for line in block.splitlines() if re.match(r"(loadline|\./run) ", line)]
+    return [words[1:] for words in found if words[1] not in RUN_ELSEWHERE]
+
+
+def run(words):
+    call_command(words[0], *words[1:], stdout=(out := io.StringIO()))
+    return out.getvalue()
+
+
+@pytest.fixture
+def a_readers_installation(db, tmp_path, monkeypatch):
+    """The classes and files that the manual's examples name."""
+    days = "".join(f"{day},50000\n" for day in days_between(date(2026, 4, 1), date(2026, 12, 1)))
+    log = "".join(f"{1772445600 + second},900,100,0.2,3\n" for second in range(0, 7200, 2))  # on 2 March
+    run_json = {"model_id": "m", "duration": 60, "completed": 60, "request_rate": 1, "request_throughput": 1}
+    files = {
+        **dict.fromkeys(["demand.csv", "other.csv"], f"timestamp,value\n{days}"),
+        **dict.fromkeys(["sweep.json", "results/stage_3_lifecycle_metrics.json"], json.dumps(run_json)),
+        "gateway.csv.gz": f"timestamp,input_tokens,output_tokens,ttft_s,e2e_s\n{log}",
+        "bill.csv.gz": "month,amount,currency\n2026-11,47000,USD\n",
+        "budget.csv": "month,amount,currency,type\n2026-11,50000,USD,budget\n",
+        "config.json": json.dumps({"hidden_size": 4096, "num_hidden_layers": 32, "num_attention_heads": 32}),
+    }
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "results").mkdir()
+    for name, text in files.items():
+        (tmp_path / name).write_bytes(gzip.compress(text.encode()) if name.endswith(".gz") else text.encode())
+    with time_machine.travel("2026-12-02T12:00Z"):
+        apply((EXAMPLES / "setup.yaml").read_text() + "  - {name: agent, pool: chat, targets: [e2e p95 <= 30s]}")
+        loadline("import", EXAMPLES / "load-test.csv", "--profile", "llama-8b-h100")
+        for name in ("chat", "agent"):
+            loadline("import", "demand.csv", "gateway.csv.gz", "--class", name)
+        Scenario.objects.create(name="Mobile launch")
+        yield
+
+
+@pytest.mark.sqlite_only
+def test_the_other_commands_of_the_manual_run(a_readers_installation):
+    examples = [block for page in PAGES for block in blocks(page, "sh") if " apply " not in block]
+    commands = [words for block in examples if "docs/examples" not in block for words in commands_in(block)]
+    assert len(commands) > 20
+    for words in commands:
+        assert run(["undo", str(Upload.objects.latest("pk").pk)] if words[0] == "undo" else words), words
+
+
+@pytest.mark.sqlite_only
+def test_the_worked_what_if_runs_as_written(db, tmp_path, monkeypatch):
+    page = ROOT / "docs" / "what-if.md"
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "setup.yaml").write_text(blocks(page, "yaml")[0])
+    for path in [*shared("traces").glob("Azure*"), shared("open-loop/qwen2.5-14b-rate-sweeps.csv")]:
+        (tmp_path / path.name).symlink_to(path)
+    printed = [run(words) for words in commands_in(next(b for b in blocks(page, "sh") if " apply " in b))]
+    assert "$17,520" in printed[-1]

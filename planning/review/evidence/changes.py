@@ -8,8 +8,8 @@ from typing import Any
 
 from capacity.display.blocks import Cell, Section, Tone, table
 from capacity.display.units import day, plural, share, show
+from capacity.display.wording import some
 from capacity.results import plain
-from planning.forecast.wording import some
 from planning.review.evidence.finance import per_thousand_units
 from planning.review.evidence.gathering import Evidence
 from planning.review.evidence.service import in_requests, in_target_share

@@ -5,8 +5,8 @@ from datetime import timedelta
 from functools import partial
 
 from capacity.display.units import plural
+from capacity.display.wording import some
 from planning.cost.present import budget_section
-from planning.forecast.wording import some
 from planning.review.calc.amounts import rounded
 from planning.review.calc.records import ReviewProposal
 from planning.review.evidence.finance import per_thousand_units

@@ -4,7 +4,7 @@ from django.utils import timezone
 
 from capacity.display.blocks import Block, Cell, Section, Tone, table
 from capacity.display.units import long_day, plural
-from planning.forecast.wording import some
+from capacity.display.wording import some
 from planning.review.evidence.gathering import Evidence
 from telemetry.fleet.models import Pool
 

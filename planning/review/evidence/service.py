@@ -8,9 +8,9 @@ from itertools import count
 
 from capacity.display.blocks import Block, Cell, Chart, Figure, Section, Series, Table, Tone, table
 from capacity.display.units import plural, share, show
+from capacity.display.wording import grouped, some
 from capacity.times import days_between
 from planning.diagnosis.present import findings_section
-from planning.forecast.wording import grouped, some
 from planning.review.evidence.gathering import Evidence
 from planning.review.evidence.totals import total
 from planning.review.metrics import in_target_by_day

@@ -1,0 +1,45 @@
+"""Records what a release offers and stores: its schema, the demo cut down to its last days, and some answers."""
+
+import gzip
+import json
+import sqlite3
+import sys
+import tempfile
+import time
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from capacity.times import add_months
+from tests.support.installation import ROOT, Installation
+from tests.support.servers import wait_for
+
+UNFINISHED = "SELECT 1 FROM capacity_job WHERE finished_at IS NULL"
+KEPT_DAYS = {"rawwindow": 1, "reading": 1, "strain": 1, "hour": 2, "meanreading": 2, "day": 10}
+
+
+def record(folder, home):
+    demo, database = Installation(home, "--demo"), home / "loadline.sqlite3"
+    with demo.serving(), closing(sqlite3.connect(home / "demo" / "loadline.sqlite3")) as live:
+        wait_for(lambda: not live.execute(UNFINISHED).fetchall(), "the jobs", timeout_s=600)
+    demo.json("backup", database)
+    with closing(sqlite3.connect(database, isolation_level=None)) as small:
+        for table, days in KEPT_DAYS.items():
+            small.execute(f"DELETE FROM telemetry_{table} WHERE start_s < ?", [time.time() - days * 86400])
+        small.executescript(
+            "DELETE FROM capacity_storedresult; DELETE FROM capacity_loginlink; UPDATE capacity_job SET holder = '';"
+            "DELETE FROM telemetry_block WHERE origin = 'demand'; VACUUM"
+        )
+    today = datetime.now(UTC).date()
+    files = {"loadline.sqlite3": database.read_bytes(), "openapi.yaml": (ROOT / "docs" / "openapi.yaml").read_bytes()}
+    commands = ["export", f"report --month {add_months(today, -3):%Y-%m}"]
+    commands.append(f"summary --from {today - timedelta(days=7)} --to {today}")
+    files["answers.json"] = json.dumps({each: Installation(home).json(*each.split()) for each in commands}).encode()
+    folder.mkdir(parents=True)
+    for name, content in files.items():
+        (folder / f"{name}.gz").write_bytes(gzip.compress(content, mtime=0))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as name:
+        record(Path(__file__).parent / "releases" / sys.argv[1], Path(name))
