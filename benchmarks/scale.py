@@ -47,7 +47,7 @@ def _grow_and_measure(site: Deployment, sizes: list[int]) -> None:
     scale_data.build_company()
     copies, results = 1, {}
     for size in sizes:
-        scale_data.add_copies(range(copies, size // 5), fine_days=400 if size <= USUAL_CLASSES else 28)
+        scale_data.add_copies(range(copies, size // 5), fine_days=400 if size <= USUAL_CLASSES else 8)
         copies = size // 5
         results[size] = _pages(site)
         _print_pages(size, results[size], results[sizes[0]])
