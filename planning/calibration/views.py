@@ -7,13 +7,14 @@ from django.urls import reverse
 
 from capacity.display.blocks import Link, Section
 from capacity.models import Installation
+from capacity.stored import stored
 from capacity.web.pages import page
 from planning.calibration import present_answers, present_checks
 from planning.calibration.fits import model_of
 from planning.calibration.forms import QuestionForm
 from planning.calibration.modelled import limits_sentence
 from planning.calibration.production import production_check
-from planning.calibration.reports import NO_MODEL, model_report, prediction
+from planning.calibration.reports import NO_MODEL, ModelReport, model_report, prediction
 from planning.performance.calc.highest import capacity_per_s
 from planning.performance.calc.model import ReplicaModel
 from planning.performance.profiles import profile_curves
@@ -46,7 +47,8 @@ def predict(request: HttpRequest, pk: int) -> HttpResponse:
 
 def model(request: HttpRequest, pk: int) -> HttpResponse:
     profile = get_object_or_404(Profile, pk=pk)
-    report = model_report(profile, Installation.current().today())
+    today = Installation.current().today()
+    report = stored(f"model-report:{pk}:{today}", ModelReport, lambda: model_report(profile, today))
     urls = {pool.name: reverse("setup-edit", args=["pools", pool.pk]) for pool in Pool.active().filter(profile=profile)}
     ask = Link("Ask what it would do", reverse("profile-predict", args=[pk]))
     links = [ask if report.step_times else _import_link(profile)]

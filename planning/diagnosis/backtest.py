@@ -98,9 +98,15 @@ def backtest(workload: Workload, start_s: int, end_s: int, options: BacktestOpti
     rules = {p.signal: _rule(period, p, each, starts) for p, each in zip(policies, replays, strict=True)}
     names = ("fixed", "cpu_use", *INFERENCE_SIGNALS)
     missing = [CANDIDATES[name].phrase for name in names if name not in rules]
+    warnings = [f"There is no rule on {listed(missing)}: the range has too few readings in target."] * bool(missing)
+    if period.misses.missed.any():
+        warnings.append(
+            "The replay knows only load, so it takes more replicas to cure every miss. "
+            "The diagnosis says whether they would have."
+        )
     result = replace(
         result,
-        warnings=[f"There is no rule on {listed(missing)}: the range has too few readings in target."] * bool(missing),
+        warnings=warnings,
         assumptions=[basis, *_assumptions(period, history, fleet)],
         replica_rate=replica_rate,
         rules=[rules.get(name, ScalerRule(name)) for name in names],

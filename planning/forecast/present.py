@@ -25,7 +25,7 @@ def pool_answer(pool: PoolPlan, as_of: date) -> tuple[str, Tone]:
     if moves := [each for each in pool.supply if not each.is_overdue and each.on <= (passes or date.max)]:
         size += f" ({count(pool.replicas + sum(each.replicas for each in moves))} after planned changes)"
     if pool.replica_rate == 0 and pool.classes:
-        return f"More replicas will not help {pool.name}. {pool.warnings[0]}", "bad"
+        return f"No number of replicas is known to hold the targets of {pool.name}. {pool.warnings[0]}", "bad"
     if not pool.is_sized:
         return f"{pool.name} cannot be planned yet. {pool.warnings[0]}", "quiet"
     if passes is None:

@@ -14,7 +14,6 @@ from capacity.display.blocks import Block, Link, Section
 from capacity.display.units import day, listed
 from capacity.errors import InputError
 from capacity.models import Installation
-from capacity.stored import stored
 from capacity.web.pages import form_page, page, posted
 from planning.forecast import present as plans
 from planning.forecast.calc.results import Plan
@@ -28,7 +27,9 @@ from telemetry.fleet.fields import TargetsField
 from telemetry.fleet.models import Workload
 from telemetry.traffic import present as traffic
 from telemetry.traffic.ranges import recent_range
-from telemetry.traffic.summary import Summary, summarise
+from telemetry.traffic.summary import quick_summary
+
+SHOWN_DAYS = 7
 
 
 class DemandForm(forms.Form):
@@ -45,8 +46,8 @@ def overview(request: HttpRequest) -> HttpResponse:
         return page(request, "Welcome to Loadline", template="overview/start.html")
     latest, zone = latest_plan(), Installation.current().zone
     plan = latest.result or current_plan()
-    start, end = recent_range(workloads, 7, zone)
-    summary = stored(f"overview:{start}:{end}", Summary, lambda: summarise(start, end, exact=False))
+    start, end = recent_range(workloads, SHOWN_DAYS, zone)
+    summary = quick_summary(start, end)
     urls = {workload.name: workload.get_absolute_url() for workload in workloads}
     week = f"In the week to {day(end.astimezone(zone))}"
     questions = [

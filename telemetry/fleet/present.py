@@ -9,7 +9,7 @@ from django.utils.text import capfirst
 from capacity.display.blocks import Block, Cell, Link, Section, table
 from capacity.display.units import listed, money, number, plural
 from capacity.models import Installation
-from telemetry.fleet.forms import FORMS, model_of
+from telemetry.fleet.forms import FORMS, entries_of, model_of
 from telemetry.fleet.models import Named, Offer, Pool, Workload
 from telemetry.fleet.setup_file import Applied
 
@@ -36,11 +36,9 @@ def listing(key: str, *, can_add: bool) -> Section:
     model, (meaning, names) = model_of(key), LISTS[key]
     installation = Installation.current()
     labels = {field.name: capfirst(field.verbose_name) for field in [*model._meta.fields, *model._meta.many_to_many]}
-    related = [field.name for field in [*model._meta.fields, *model._meta.many_to_many] if field.is_relation]
-    related += [*filter(None, [FORMS[key].versions]), *(["profile__hardware"] if key == "pools" else [])]
     rows = [
         [link(item), *(_value(item, name, installation) for name in names)]
-        for item in model.objects.prefetch_related(*related).order_by("archived", "pk")
+        for item in entries_of(key).order_by("archived", "pk")
     ]
     columns = ["Name", *(labels.get(name, name.title()) for name in names)]
     links = [Link(f"Add {model._meta.verbose_name}", reverse("setup-add", args=[key]))] if can_add else []

@@ -1,6 +1,7 @@
 """Applying and exporting the set-up. Applying never deletes, and it is all or nothing."""
 
 from dataclasses import dataclass, field
+from datetime import date
 from difflib import get_close_matches
 from typing import Any
 
@@ -13,7 +14,7 @@ from capacity.models import Installation
 from capacity.stored import inputs_changed
 from capacity.web.pages import valid
 from telemetry.fleet import setup_text
-from telemetry.fleet.forms import FORMS, InstallationForm, OfferForm, SetupForm, model_of
+from telemetry.fleet.forms import FORMS, InstallationForm, OfferForm, SetupForm, entries_of, model_of
 from telemetry.fleet.models import Named, Profile, in_effect
 from telemetry.models import StoredPoint
 from telemetry.traffic.refresh import refreshing
@@ -60,13 +61,13 @@ def apply(name: str, text: str, *, may_edit_sources: bool = True) -> Applied:
 
 def export() -> dict[str, Any]:
     installation = Installation.current()
-    lists = {key: [describe(item) for item in model_of(key).objects.all()] for key in FORMS}
+    lists = {key: [describe(item, installation.today()) for item in entries_of(key)] for key in FORMS}
     return {key: getattr(installation, key) for key in INSTALLATION_KEYS} | {k: v for k, v in lists.items() if v}
 
 
-def describe(item: Named) -> dict[str, Any]:
+def describe(item: Named, today: date | None = None) -> dict[str, Any]:
     """An entry of the set-up file, without the keys that are empty or at their default."""
-    form = FORMS[item.key](instance=item)
+    form = FORMS[item.key](instance=item, today=today)
     entry = _stated({name: form.initial.get(name) for name in form.fields})
     entry = {name: value for name, value in entry.items() if value != form.fields[name].initial or name == "devices"}
     if len(history := form.history()) > 1:

@@ -11,6 +11,7 @@ from django.db.models import Sum, prefetch_related_objects
 
 from capacity.display.units import listed
 from capacity.models import Installation
+from capacity.stored import stored
 from capacity.times import day_at, midnight_s, moment_at
 from telemetry.calc import requests, service_units, spans
 from telemetry.calc.histogram import Floats
@@ -55,6 +56,12 @@ class Evidence:
     warnings: list[str] = field(default_factory=list)
     batch_days: list[BatchDay] = field(default_factory=list)
     last_seen_s: int | None = None
+
+
+def quick_summary(start: datetime, end: datetime) -> Summary:
+    """For pages: from histograms alone, and kept until the data changes."""
+    key = f"summary:{int(start.timestamp())}:{int(end.timestamp())}"
+    return stored(key, Summary, lambda: summarise(start, end, exact=False))
 
 
 def summarise(start: datetime, end: datetime, *, exact: bool = True) -> Summary:

@@ -18,7 +18,7 @@ from telemetry.traffic import class_page, present
 from telemetry.traffic.forms import RetentionForm
 from telemetry.traffic.freshness import stale_warnings
 from telemetry.traffic.ranges import page_range
-from telemetry.traffic.summary import Summary, summarise
+from telemetry.traffic.summary import quick_summary
 
 
 def class_tabs() -> list[Link]:
@@ -28,7 +28,7 @@ def class_tabs() -> list[Link]:
 def class_list(request: HttpRequest) -> HttpResponse:
     workloads = list(Workload.active())
     shown = page_range(request, workloads)
-    summary = stored(f"classes:{shown.seconds}", Summary, lambda: summarise(shown.start, shown.end, exact=False))
+    summary = quick_summary(shown.start, shown.end)
     query = f"?{request.GET.urlencode()}" if request.GET else ""
     section = present.summary_section(summary, {w.name: w.get_absolute_url() + query for w in workloads})
     section = replace(

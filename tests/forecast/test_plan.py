@@ -105,7 +105,7 @@ def test_a_target_that_an_idle_replica_misses_is_offered_no_replicas():
     stated(250)
     chat = pool()
     assert (chat.replica_rate, chat.high.months[0].replicas_needed, chat.purchases) == (0, None, [])
-    assert "More replicas will not help" in pool_answer(chat, TODAY)[0]
+    assert "No number of replicas is known to hold" in pool_answer(chat, TODAY)[0]
 
 
 def test_a_provisional_forecast_supports_no_distant_purchase_until_growth_is_stated():

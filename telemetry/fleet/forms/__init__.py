@@ -10,7 +10,7 @@ from telemetry.fleet.forms.profiles import HardwareForm, ProfileForm
 from telemetry.fleet.forms.sources import SourceForm
 from telemetry.fleet.forms.workloads import WorkloadForm
 
-__all__ = ["FORMS", "InstallationForm", "OfferForm", "SetupForm", "model_of"]
+__all__ = ["FORMS", "InstallationForm", "OfferForm", "SetupForm", "entries_of", "model_of"]
 
 
 # In the order in which they depend on each other.
@@ -26,3 +26,11 @@ FORMS: dict[str, type[SetupForm]] = {
 
 def model_of(key: str) -> Any:
     return FORMS[key]._meta.model
+
+
+def entries_of(key: str) -> Any:
+    """Every entry of a kind, with what it points to, in a fixed number of queries."""
+    meta = model_of(key)._meta
+    related = [field.name for field in [*meta.fields, *meta.many_to_many] if field.is_relation]
+    related += [*filter(None, [FORMS[key].versions]), *(["profile__hardware"] if key == "pools" else [])]
+    return model_of(key).objects.prefetch_related(*related)

@@ -48,9 +48,9 @@ class SetupForm(forms.ModelForm):
         exclude: list[str] = []
         formfield_callback = form_field
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, today: date | None = None, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.today = Installation.current().today()
+        self.today = today or Installation.current().today()
         for name, field in self.fields.items():
             if isinstance(field, NamesField):
                 self.initial[name] = [item.name for item in self.initial.get(name, [])]
