@@ -4,13 +4,14 @@ import json
 import os
 import re
 import signal
+import sqlite3
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.support.servers import free_port
+from tests.support.servers import free_port, wait_for
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -45,6 +46,13 @@ class Installation:
         done = self.run(*arguments, "--json")
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout)
+
+    def wait_for_jobs(self):
+        """On SQLite."""
+        folder = self.home / "demo" if "--demo" in self.flags else self.home
+        unfinished = "SELECT 1 FROM capacity_job WHERE finished_at IS NULL"
+        with closing(sqlite3.connect(folder / "loadline.sqlite3")) as database:
+            wait_for(lambda: not database.execute(unfinished).fetchall(), "the jobs", timeout_s=600)
 
     @contextmanager
     def serving(self, port=None):

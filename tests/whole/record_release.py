@@ -12,16 +12,14 @@ from pathlib import Path
 
 from capacity.times import add_months
 from tests.support.installation import ROOT, Installation
-from tests.support.servers import wait_for
 
-UNFINISHED = "SELECT 1 FROM capacity_job WHERE finished_at IS NULL"
 KEPT_DAYS = {"rawwindow": 1, "reading": 1, "strain": 1, "hour": 2, "meanreading": 2, "day": 10}
 
 
 def record(folder, home):
     demo, database = Installation(home, "--demo"), home / "loadline.sqlite3"
-    with demo.serving(), closing(sqlite3.connect(home / "demo" / "loadline.sqlite3")) as live:
-        wait_for(lambda: not live.execute(UNFINISHED).fetchall(), "the jobs", timeout_s=600)
+    with demo.serving():
+        demo.wait_for_jobs()
     demo.json("backup", database)
     with closing(sqlite3.connect(database, isolation_level=None)) as small:
         for table, days in KEPT_DAYS.items():

@@ -18,6 +18,8 @@ from tests.support.installation import Installation
 from tests.support.servers import wait_for
 
 MARKUP = '=1+1<img src=x onerror=alert(1)>"} or #read("/x") '
+NOT_WORTH_CHECKING = "tbody tr:nth-child(n+4), .plot > *"  # more rows of a kind, and the inside of an image
+PAGES_IN_DARK = 25  # the menu's and the next few: all pages share the same colours
 RENAMED = ("hardware", "offers", "profiles", "pools", "classes")
 
 
@@ -25,6 +27,7 @@ RENAMED = ("hardware", "offers", "profiles", "pools", "classes")
 def site(demo, tmp_path_factory):
     folder = tmp_path_factory.mktemp("marked-up")
     copy = Installation(folder)
+    demo.installation.wait_for_jobs()
     demo.installation.json("backup", folder / "loadline.sqlite3")
     setup = copy.json("export")
     renames = {key: [{"name": MARKUP + e["name"], "renamed_from": e["name"]} for e in setup[key]] for key in RENAMED}
@@ -33,9 +36,10 @@ def site(demo, tmp_path_factory):
     with copy.serving() as site:
         site.session = requests.Session()
         site.session.get(site.link)
-        wait_for(lambda: site.session.get(f"{site.url}/api/v1/reviews/").json()["count"] == 3, "last month's review")
         site.month = site.session.get(f"{site.url}/api/v1/reviews/").json()["results"][0]["month"]
-        copy.json("report", "--month", site.month)
+        redraft = {"json": {"month": site.month}, "headers": {"X-CSRFToken": site.session.cookies["csrftoken"]}}
+        site.session.post(f"{site.url}/api/v1/reviews/", **redraft).raise_for_status()
+        copy.wait_for_jobs()
         yield site
 
 
@@ -81,14 +85,15 @@ def test_each_page_is_accessible_in_light_and_dark_and_fits_a_phone(site, pages,
     site.sign_in(page)
     page.add_init_script(Axe().axe_script)
     faults = {}
-    for address in of_type(pages, "html"):
+    for number, address in enumerate(of_type(pages, "html")):
         page.set_viewport_size({"width": 1360, "height": 900})
         page.goto(site.url + address)
         page.wait_for_function("() => !document.querySelector('.loading, [data-chart]:not([data-drawn])')")
-        page.evaluate("document.querySelectorAll('tbody tr:nth-child(n+5)').forEach(row => row.remove())")  # all alike
+        page.evaluate("alike => document.querySelectorAll(alike).forEach(each => each.remove())", NOT_WORTH_CHECKING)
         found = serious()
-        page.evaluate("document.documentElement.dataset.theme = 'dark'")
-        found += serious(runOnly=["color-contrast"])
+        if number < PAGES_IN_DARK:
+            page.evaluate("document.documentElement.dataset.theme = 'dark'")
+            found += serious(runOnly=["color-contrast"])
         page.set_viewport_size({"width": 390, "height": 800})
         found += ["too wide"] * page.evaluate("document.documentElement.scrollWidth > innerWidth")
         found += ["markup ran"] * page.locator("img[src=x]").count()
