@@ -10,24 +10,18 @@ from django.utils.module_loading import import_string
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, Metric, generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
-from rest_framework.negotiation import BaseContentNegotiation
-from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from capacity.jobs.models import Job
 from capacity.models import Installation
 from capacity.parts import parts
-
-
-class WhateverIsAccepted(BaseContentNegotiation):
-    def select_renderer(self, *args: object, **kwargs: object) -> tuple[JSONRenderer, str]:
-        return JSONRenderer(), JSONRenderer.media_type
+from capacity.web.api import AnyAccept
 
 
 class Metrics(APIView):
     schema = None
-    content_negotiation_class = WhateverIsAccepted  # a scraper does not ask for JSON, in which errors are written
+    content_negotiation_class = AnyAccept
 
     def get(self, request: Request) -> HttpResponse:
         return HttpResponse(generate_latest(self), content_type=CONTENT_TYPE_PLAIN_0_0_4)

@@ -11,6 +11,7 @@ from drf_spectacular.extensions import OpenApiSerializerExtension
 from drf_spectacular.plumbing import ResolvedComponent
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import TypeAdapter
+from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.throttling import SimpleRateThrottle
@@ -33,6 +34,13 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
     if isinstance(error, LoadlineError):
         return Response({"detail": str(error)}, status=400 if isinstance(error, InputError) else 503)
     return exception_handler(error, context)
+
+
+class AnyAccept(BaseContentNegotiation):
+    """For a view that answers with a file or plain text, whose own type a client may ask for. Errors are still JSON."""
+
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
+        return renderers[0], renderers[0].media_type
 
 
 class CallerThrottle(SimpleRateThrottle):

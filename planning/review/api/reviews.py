@@ -1,20 +1,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Any
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from capacity.accounts.models import Role
 from capacity.jobs.api import JobSerializer
-from capacity.web.api import returns
+from capacity.web.api import AnyAccept, returns
 from planning.review import decisions, meeting
 from planning.review.api.base import Endpoint, Listing, checked, takes
 from planning.review.document import MonthlyReview, as_json
@@ -80,13 +78,6 @@ class OneReview(Endpoint):
         form = checked(ReviewForm, request, ReviewForm.initial_of(review))
         meeting.update_review(review, stamp_of(request), form.values, form.seen)
         return _whole(month)
-
-
-class AnyAccept(BaseContentNegotiation):
-    """A client may ask for the file's own type. Errors are still JSON."""
-
-    def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
-        return renderers[0], renderers[0].media_type
 
 
 class ReportFile(Endpoint):
