@@ -1,8 +1,10 @@
+import math
 import os
 
 import pytest
 from django.test import Client
 
+from capacity import latest
 from capacity.accounts.models import User
 from capacity.accounts.tokens import create_token
 from tests.support import servers
@@ -46,6 +48,12 @@ def django_db_modify_db_settings(request):
 
     if ON_POSTGRES:
         settings.DATABASES["default"]["PORT"] = request.getfixturevalue("postgres").port
+
+
+@pytest.fixture(autouse=True)
+def untimed_pages(monkeypatch):
+    """Whether a page waits for its work must not depend on how busy the machine is."""
+    monkeypatch.setattr(latest, "QUICK_S", math.inf)
 
 
 @pytest.fixture

@@ -19,8 +19,8 @@ def page(
 ) -> HttpResponse:
     """A page of sections, or only the sections for a panel. `?csv=NAME` downloads one of their tables or charts.
 
-    page.html also takes `filters` (a GET form), `actions` and `tabs` (Links), `buttons` (label to POST URL)
-    and `panels` (see navigation.panels).
+    page.html also takes `filters` (a GET form), `actions` and `tabs` (Links), `buttons` (label to POST URL),
+    `panels` (see navigation.panels) and `latest` (see capacity.latest).
     """
     blocks = _named([block for section in sections for block in section.blocks])
     if name := request.GET.get("csv"):
@@ -28,7 +28,7 @@ def page(
             raise Http404
         return download(as_csv(blocks[name]).encode("utf-8-sig"), f"{name}.csv", "text/csv; charset=utf-8")
     if template == "page.html" and "HX-Request" in request.headers:
-        template = "blocks/sections.html"
+        template = "blocks/panel.html"
     names = {id(block): name for name, block in blocks.items()}
     return render(request, template, {"title": title, "sections": sections, "csv_names": names, **context})
 

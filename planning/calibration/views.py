@@ -1,3 +1,5 @@
+from collections.abc import Callable
+from datetime import date
 from typing import Any
 from urllib.parse import urlencode
 
@@ -6,15 +8,15 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
 from capacity.display.blocks import Link, Section
+from capacity.latest import latest_of
 from capacity.models import Installation
-from capacity.stored import stored
 from capacity.web.pages import page
 from planning.calibration import present_answers, present_checks
 from planning.calibration.fits import model_of
 from planning.calibration.forms import QuestionForm
 from planning.calibration.modelled import limits_sentence
 from planning.calibration.production import production_check
-from planning.calibration.reports import NO_MODEL, ModelReport, model_report, prediction
+from planning.calibration.reports import NO_MODEL, model_report, prediction
 from planning.performance.calc.highest import capacity_per_s
 from planning.performance.calc.model import ReplicaModel
 from planning.performance.profiles import profile_curves
@@ -46,26 +48,37 @@ def predict(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def model(request: HttpRequest, pk: int) -> HttpResponse:
-    profile = get_object_or_404(Profile, pk=pk)
-    today = Installation.current().today()
-    report = stored(f"model-report:{pk}:{today}", ModelReport, lambda: model_report(profile, today))
-    urls = {pool.name: reverse("setup-edit", args=["pools", pool.pk]) for pool in Pool.active().filter(profile=profile)}
-    ask = Link("Ask what it would do", reverse("profile-predict", args=[pk]))
-    links = [ask if report.step_times else _import_link(profile)]
-    return _page(request, profile, [present_checks.model_section(report, urls, links)])
+    return _latest_page(request, get_object_or_404(Profile, pk=pk), model_sections)
 
 
 def production(request: HttpRequest, pk: int) -> HttpResponse:
-    profile = get_object_or_404(Profile, pk=pk)
-    check = production_check(profile, Installation.current().today())
-    curves = profile_curves(profile)
+    return _latest_page(request, get_object_or_404(Profile, pk=pk), production_sections)
+
+
+def _latest_page(request: HttpRequest, profile: Profile, work: Callable[..., list[Section]]) -> HttpResponse:
+    title, today = f"Check the model of {profile}", Installation.current().today()
+    latest = latest_of(work, profile.pk, title, waits=Pool.are_few(), pk=profile.pk, today=today)
+    return _page(request, profile, latest.result or [], latest=latest)
+
+
+def model_sections(pk: int, today: date) -> list[Section]:
+    profile = Profile.objects.get(pk=pk)
+    report = model_report(profile, today)
+    urls = {pool.name: reverse("setup-edit", args=["pools", pool.pk]) for pool in Pool.active().filter(profile=profile)}
+    ask = Link("Ask what it would do", reverse("profile-predict", args=[pk]))
+    return [present_checks.model_section(report, urls, [ask if report.step_times else _import_link(profile)])]
+
+
+def production_sections(pk: int, today: date) -> list[Section]:
+    profile = Profile.objects.get(pk=pk)
+    check, curves = production_check(profile, today), profile_curves(profile)
     sections = [present_checks.pool_section(pool, curves) for pool in check.pools if pool.hours or pool.warnings]
     empty = Section(
         "Against production",
         "No pool of this profile has an hour of measured latency yet. Connect Prometheus, or import a request log.",
         links=[Link("Import a request log", reverse("imports"))],
     )
-    return _page(request, profile, sections or [empty])
+    return sections or [empty]
 
 
 def _page(request: HttpRequest, profile: Profile, sections: list[Section], **context: Any) -> HttpResponse:

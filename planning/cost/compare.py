@@ -80,10 +80,7 @@ def compare(
     workload: Workload, rate: float | None = None, as_of: date | None = None, *, reserve: int = 1, model: str = ""
 ) -> Comparison:
     """`rate` replaces the class's demand by a constant one with the same lengths. `reserve` is in machines."""
-    if rate is not None and not 0 < rate <= MAX_RATE:
-        raise InputError(f"rate: {rate} is not above 0 and at most {MAX_RATE:,.0f} requests a second.")
-    if not 0 <= reserve <= MAX_RESERVE:
-        raise InputError(f"reserve: {reserve} is not between 0 and {MAX_RESERVE:,} machines.")
+    check_question(rate, reserve)
     day = as_of or Installation.current().today()
     data_before = as_of or day + timedelta(days=1)
 
@@ -97,6 +94,13 @@ def compare(
     if (rate, reserve, model) != (None, 1, ""):
         return compute()
     return stored(f"compare:{workload.pk}:{day}:{data_before}", Comparison, compute)
+
+
+def check_question(rate: float | None, reserve: int) -> None:
+    if rate is not None and not 0 < rate <= MAX_RATE:
+        raise InputError(f"rate: {rate} is not above 0 and at most {MAX_RATE:,.0f} requests a second.")
+    if not 0 <= reserve <= MAX_RESERVE:
+        raise InputError(f"reserve: {reserve} is not between 0 and {MAX_RESERVE:,} machines.")
 
 
 def _compare(market: Market, need: Need, outlook: MeanOutlook, reserve: int, model: str) -> Comparison:

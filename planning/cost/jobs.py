@@ -3,12 +3,16 @@
 from datetime import date
 
 from capacity.jobs.models import Job
-from capacity.latest import Latest, latest
+from capacity.latest import Latest, latest, latest_of
+from capacity.models import Installation
 from planning.cost.budget import Budget, budget, budget_key
 from planning.cost.commitment import Commitments, commitments, commitments_key
+from planning.cost.compare import Comparison, check_question, compare
 from planning.cost.placement import Placement, placement, placement_key
+from planning.cost.reconcile import Reconciliation, reconciliation
 from planning.cost.spend import Spend, spend, spend_key
 from planning.cost.target_prices import TargetPrices, target_prices, target_prices_key
+from telemetry.fleet.models import Pool, Workload
 
 AS_OF_A_DAY = {"commitments": commitments, "placement": placement, "targets": target_prices}
 
@@ -31,6 +35,22 @@ def latest_spend(first: date, end: date) -> Latest[Spend]:
 
 def latest_budget(day: date, year: int) -> Latest[Budget]:
     return latest(budget_key(day, year), Budget, day, f"{__name__}.refresh_budget", "Check the budget", year=year)
+
+
+def latest_reconciliation() -> Latest[Reconciliation]:
+    return latest_of(reconciliation, None, "Reconcile the invoices", waits=Pool.are_few())
+
+
+def latest_comparison(workload: Workload, rate: float | None, reserve: int, model: str) -> Latest[Comparison]:
+    check_question(rate, reserve)
+    asked = {"pk": workload.pk, "rate": rate, "reserve": reserve, "model": model}
+    title, today = f"Compare the options for {workload}", Installation.current().today()
+    return latest_of(compare_today, asked, title, waits=Workload.are_few(), today=today, **asked)
+
+
+def compare_today(pk: int, rate: float | None, reserve: int, model: str, today: date) -> Comparison:
+    """`today` is there to outdate yesterday's result."""
+    return compare(Workload.objects.get(pk=pk), rate, reserve=reserve, model=model)
 
 
 def refresh(job: Job, as_of: str, what: str) -> None:

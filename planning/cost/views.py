@@ -14,7 +14,6 @@ from capacity.models import Installation
 from capacity.web.pages import download, page, valid
 from planning.cost import jobs, present
 from planning.cost.budget import budget, fiscal_year
-from planning.cost.compare import compare
 from planning.cost.entry_views import entries_section
 from planning.cost.forms import AsOfForm, ClassCompareForm, DaysForm, MonthForm, PlacementForm, YearForm
 from planning.cost.offer_cost import offer_cost
@@ -24,7 +23,6 @@ from planning.cost.present.invoices import invoice_sections
 from planning.cost.present.placement import placement_sections
 from planning.cost.present.prices import offer_cost_section
 from planning.cost.present.spend import target_prices_section
-from planning.cost.reconcile import reconciliation
 from planning.cost.spend import past_days
 from planning.cost.tabs import budget_tabs, cost_tabs
 from planning.cost.workbook import budget_workbook
@@ -39,10 +37,10 @@ def compare_page(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     workload = asked["class"] or (get_object_or_404(Workload, pk=pk) if pk else Workload.active().first())
     if workload is None:
         return _empty(request, "Cost", "There is no class to price yet.")
-    comparison = compare(workload, asked["rate"], reserve=asked["reserve"], model=asked["model"])
+    latest = jobs.latest_comparison(workload, asked["rate"], asked["reserve"], asked["model"])
     actions = _for_editors(request, Link("Add an offer", reverse("setup-add", args=["offers"])))
     form = ClassCompareForm(initial=asked | {"class": workload})
-    return page(request, "Cost", comparison_sections(comparison), filters=form, tabs=cost_tabs(), actions=actions)
+    return _latest_page(request, "Cost", latest, comparison_sections, filters=form, actions=actions)
 
 
 def spend_page(request: HttpRequest) -> HttpResponse:
@@ -111,12 +109,15 @@ def budget_xlsx(request: HttpRequest) -> HttpResponse:
 
 
 def invoices_page(request: HttpRequest) -> HttpResponse:
-    result = reconciliation()
-    form = MonthForm(request.GET, [each.month for each in result.months])
-    sections = invoice_sections(result, valid(form)["month"])
+    latest = jobs.latest_reconciliation()
+    months = [each.month for each in latest.result.months] if latest.result else []
+    form = MonthForm(request.GET, months)
+    is_awaited = latest.job and not form.is_valid()  # the month may be in the result to come
+    sections = invoice_sections(latest.result, valid(form)["month"]) if latest.result and not is_awaited else []
     sections += [entries_section(request, kind) for kind in ("invoice-rules", "exchange-rates")]
     actions = _for_editors(request, Link("Import", reverse("imports")))
-    return page(request, "Invoices", sections, tabs=budget_tabs(), filters=result.months and form, actions=actions)
+    filters = form if months else None
+    return page(request, "Invoices", sections, tabs=budget_tabs(), filters=filters, actions=actions, latest=latest)
 
 
 def offer_panel(request: HttpRequest, pk: int) -> HttpResponse:
@@ -129,7 +130,7 @@ def _latest_page(
 ) -> HttpResponse:
     context.setdefault("tabs", cost_tabs())
     shown = sections(latest.result) if latest.result else []
-    return page(request, title, shown, template="cost/latest.html", latest=latest, **context)
+    return page(request, title, shown, latest=latest, **context)
 
 
 def _empty(request: HttpRequest, title: str, answer: str) -> HttpResponse:

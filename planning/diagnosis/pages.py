@@ -1,19 +1,14 @@
 """What each page shows, and keeping it so that no page waits for slow work."""
 
-import hashlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any
 
 from django.urls import reverse
 
 from capacity.display.blocks import Link, Section, Table
-from capacity.jobs.models import Job
-from capacity.latest import Latest, refresh_job
-from capacity.models import Installation, StoredResult
-from capacity.results import load
-from capacity.stored import stored
+from capacity.latest import Latest, latest_of
+from capacity.models import Installation
 from capacity.times import moment_at
 from planning.diagnosis import charts, forms, present, present_capacity
 from planning.diagnosis.backtest import backtest
@@ -34,12 +29,6 @@ class Asked:
     start_s: int
     end_s: int
     query: dict[str, str]
-
-    @property
-    def key(self) -> str:
-        """Without the range itself, so that "the last week" has something to show while new data is worked in."""
-        query = repr(sorted(self.query.items()))  # PostgreSQL does not keep the order of a job's arguments
-        return f"diagnosis:{self.page}:{self.workload_id}:{hashlib.sha256(query.encode()).hexdigest()}"
 
     @property
     def times(self) -> tuple[datetime, datetime]:
@@ -84,30 +73,22 @@ PAGES: Mapping[str, Callable[[Workload, Asked], list[Section]]] = {
 }
 
 
-def work_out(asked: Asked) -> list[Section]:
-    def sections() -> list[Section]:
-        if asked.workload_id is None:
-            return [present.findings_section(findings(*asked.times))]
-        return PAGES[asked.page](Workload.objects.get(pk=asked.workload_id), asked)
-
-    return stored(asked.key, list[Section], sections)
-
-
-def refresh(job: Job, **asked: Any) -> None:
-    work_out(Asked(**asked))
+def work_out(question: Asked) -> list[Section]:
+    if question.workload_id is None:
+        return [present.findings_section(findings(*question.times))]
+    return PAGES[question.page](Workload.objects.get(pk=question.workload_id), question)
 
 
 def latest(asked: Asked) -> Latest[list[Section]]:
-    if asked.page == "causes" and asked.end_s - asked.start_s <= QUICK_DAYS * DAY_S:
-        sharing = Workload.active().filter(pool__workloads=asked.workload_id).exclude(pk=asked.workload_id or 0)
-        if sharing.distinct().count() <= QUICK_NEIGHBOURS:
-            return Latest(work_out(asked), None)
-    revision, row = Installation.current().revision, StoredResult.objects.filter(key=asked.key).first()
-    shown = load(list[Section], row.value) if row else None
-    if row and row.revision == revision:
-        return Latest(shown, None)
-    handler, title = f"{__name__}.refresh", f"Diagnosis: {asked.page}"
-    return Latest(shown, refresh_job(asked.key, handler, title, lock="diagnosis", **vars(asked)))
+    subject = asked.page, asked.workload_id, sorted(asked.query.items())
+    return latest_of(work_out, subject, f"Diagnosis: {asked.page}", waits=_is_quick(asked), question=asked)
+
+
+def _is_quick(asked: Asked) -> bool:
+    if asked.page != "causes" or asked.end_s - asked.start_s > QUICK_DAYS * DAY_S:
+        return False
+    sharing = Workload.active().filter(pool__workloads=asked.workload_id).exclude(pk=asked.workload_id or 0)
+    return sharing.distinct().count() <= QUICK_NEIGHBOURS
 
 
 def as_panel(section: Section, url: str) -> Section:

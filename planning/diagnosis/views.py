@@ -42,7 +42,7 @@ def fleet_page(request: HttpRequest) -> HttpResponse:
         for each in workloads
     ]
     index = Section(blocks=[table("Each class", ["Class", "Why", "Which", "How much", "Where", "What if"], rows)])
-    return page(request, "Diagnosis", [*sections, index], template="forecast/page.html", **context)
+    return page(request, "Diagnosis", [*sections, index], **context)
 
 
 def class_page(request: HttpRequest, pk: int, name: str) -> HttpResponse:
@@ -54,10 +54,10 @@ def class_page(request: HttpRequest, pk: int, name: str) -> HttpResponse:
     sections, context = _answer(request, name, pk, shown, tab.form)
     if is_panel(request):
         sections = [pages.as_panel(section, request.get_full_path()) for section in sections]
-        return page(request, workload.name, sections, template="forecast/panel.html", **context)
+        return page(request, workload.name, sections, **context)
     tabs = [Link(each.label, reverse(each.url_name, args=[pk])) for each in TABS.values()]
     context |= {"tabs": tabs, "kicker": "Diagnosis", "actions": [Link("The class", workload.get_absolute_url())]}
-    return page(request, workload.name, sections, template="forecast/page.html", **context)
+    return page(request, workload.name, sections, **context)
 
 
 def _answer(

@@ -2,13 +2,15 @@
 
 from datetime import date
 
-from capacity.latest import Latest, latest
+from capacity.latest import Latest, latest, latest_of
 from capacity.models import Installation
 from planning.forecast.calc.results import Plan
+from planning.forecast.class_forecast import ClassForecast, current_forecast
 from planning.forecast.models import Scenario
-from planning.forecast.plan import plan_key
+from planning.forecast.plan import current_plan, plan_key
 from planning.forecast.record import TrackRecord
 from planning.forecast.scenarios import ScenarioComparison, ScenarioEffects
+from telemetry.fleet.models import Workload
 
 JOBS = "planning.forecast.jobs"
 
@@ -24,6 +26,21 @@ def latest_plan(as_of: date | None = None, months: int = 12, scenario: Scenario 
         months=months,
         scenario=pk,
     )
+
+
+def plan_in_hand() -> Latest[Plan]:
+    """Today's. A small fleet's first plan is waited for."""
+    found = latest_plan()
+    return Latest(current_plan(), None) if found.result is None and Workload.are_few() else found
+
+
+def latest_forecast(workload: Workload, as_of: date, months: int) -> Latest[ClassForecast]:
+    asked = workload.pk, months, "today" if as_of == Installation.current().today() else as_of
+    return latest_of(forecast_of, asked, f"Forecast {workload}", waits=True, pk=workload.pk, as_of=as_of, months=months)
+
+
+def forecast_of(pk: int, as_of: date, months: int) -> ClassForecast:
+    return current_forecast(Workload.objects.get(pk=pk), as_of, months)
 
 
 def latest_record(as_of: date) -> Latest[TrackRecord]:

@@ -6,8 +6,7 @@ from prometheus_client import Metric
 from prometheus_client.core import GaugeMetricFamily
 
 from planning.forecast.calc.results import Plan, PoolPlan
-from planning.forecast.latest import latest_plan
-from planning.forecast.plan import current_plan
+from planning.forecast.latest import plan_in_hand
 
 GAUGES = {
     "days_to_order": "Days until the order-by date. Negative when the order is late.",
@@ -20,8 +19,8 @@ GAUGES = {
 
 
 def plan_gauges() -> Iterator[Metric]:
-    plan = latest_plan().result or current_plan()
-    figures = {pool.name: _figures(pool, plan) for pool in plan.pools}
+    plan = plan_in_hand().result
+    figures = {pool.name: _figures(pool, plan) for pool in plan.pools} if plan else {}
     for name, meaning in GAUGES.items():
         gauge = GaugeMetricFamily(f"loadline_pool_{name}", meaning, labels=["pool"])
         for pool, own in figures.items():

@@ -17,8 +17,7 @@ from capacity.models import Installation
 from capacity.web.pages import form_page, page, posted
 from planning.forecast import present as plans
 from planning.forecast.calc.results import Plan
-from planning.forecast.latest import latest_plan
-from planning.forecast.plan import current_plan
+from planning.forecast.latest import plan_in_hand
 from planning.forecast.views import pool_urls
 from planning.overview.steps import has_evidence, steps
 from planning.review.agenda import to_decide
@@ -27,7 +26,7 @@ from telemetry.fleet.fields import TargetsField
 from telemetry.fleet.models import Workload
 from telemetry.traffic import present as traffic
 from telemetry.traffic.ranges import recent_range
-from telemetry.traffic.summary import quick_summary
+from telemetry.traffic.summary import latest_summary
 
 SHOWN_DAYS = 7
 
@@ -44,12 +43,13 @@ def overview(request: HttpRequest) -> HttpResponse:
     workloads = list(Workload.active())
     if not workloads:
         return page(request, "Welcome to Loadline", template="overview/start.html")
-    latest, zone = latest_plan(), Installation.current().zone
-    plan = latest.result or current_plan()
-    start, end = recent_range(workloads, SHOWN_DAYS, zone)
-    summary = quick_summary(start, end)
+    zone = Installation.current().zone
+    planned, summed = plan_in_hand(), latest_summary(SHOWN_DAYS, *recent_range(workloads, SHOWN_DAYS, zone))
+    plan, summary = planned.result, summed.result
+    if plan is None or summary is None:
+        return page(request, "Overview", latest=replace(summed if plan else planned, result=None))
     urls = {workload.name: workload.get_absolute_url() for workload in workloads}
-    week = f"In the week to {day(end.astimezone(zone))}"
+    week = f"In the week to {day(summary.to.astimezone(zone))}"
     questions = [
         Section(
             "Are we meeting our targets?",
@@ -70,7 +70,7 @@ def overview(request: HttpRequest) -> HttpResponse:
     blocks += [plans.pools_table(plan, pool_urls())] if plan.pools else []
     evidence = Section(blocks=[*blocks, traffic.classes_table(summary.classes, urls)])
     remaining = [] if has_evidence(plan) else steps(plan)
-    context: dict[str, Any] = {"questions": questions, "steps": remaining, "latest": latest}
+    context: dict[str, Any] = {"questions": questions, "steps": remaining, "latest": summed if summed.job else planned}
     return page(request, "Overview", [evidence], template="overview/overview.html", **context)
 
 

@@ -8,6 +8,7 @@ from django.urls import reverse
 
 from capacity.display.blocks import Block, Cell, Chart, Figure, HeatMap, Link, Section, Series, table
 from capacity.display.units import compact, listed, number, plural, rate, show
+from capacity.models import Installation
 from telemetry.calc.percentiles import QUANTILES
 from telemetry.calc.shape import LengthBand, Lengths
 from telemetry.fleet.models import Workload
@@ -21,7 +22,8 @@ from telemetry.traffic.summary import ClassSummary
 WEEKDAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
 
 
-def sections(workload: Workload, start: datetime, end: datetime, zone: ZoneInfo) -> list[Section]:
+def sections(pk: int, start: datetime, end: datetime) -> list[Section]:
+    workload, zone = Workload.objects.prefetch_related("target_sets").get(pk=pk), Installation.current().zone
     detail, states = class_detail(workload, start, end, zone)
     first = present.class_section(detail.summary)
     if not detail.summary.origins:

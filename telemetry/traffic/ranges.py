@@ -36,6 +36,7 @@ class PageRange:
     zone: ZoneInfo
     form: RangeForm
     presets: list[Link]
+    asked: object  # the number of days, or the range itself if one was given
 
     @property
     def seconds(self) -> tuple[int, int]:
@@ -61,10 +62,11 @@ def page_range(request: HttpRequest, workloads: Iterable[Workload], default_days
     zone = Installation.current().zone
     if "from" in request.GET or "to" in request.GET:
         start, end = given_range(request.GET)
+        asked: object = start.timestamp(), end.timestamp()
     else:
-        days = next((days for days in PRESETS.values() if str(days) == request.GET.get("days")), default_days)
+        asked = days = next((days for days in PRESETS.values() if str(days) == request.GET.get("days")), default_days)
         start, end = recent_range(workloads, days, zone)
     form = RangeForm(
         initial={"from": f"{start.astimezone(zone):%Y-%m-%dT%H:%M}", "to": f"{end.astimezone(zone):%Y-%m-%dT%H:%M}"}
     )
-    return PageRange(start, end, zone, form, [Link(label, f"?days={days}") for label, days in PRESETS.items()])
+    return PageRange(start, end, zone, form, [Link(label, f"?days={days}") for label, days in PRESETS.items()], asked)

@@ -10,8 +10,8 @@ import numpy as np
 from django.db.models import Sum, prefetch_related_objects
 
 from capacity.display.units import listed
+from capacity.latest import Latest, latest_of
 from capacity.models import Installation
-from capacity.stored import stored
 from capacity.times import day_at, midnight_s, moment_at
 from telemetry.calc import requests, service_units, spans
 from telemetry.calc.histogram import Floats
@@ -58,10 +58,11 @@ class Evidence:
     last_seen_s: int | None = None
 
 
-def quick_summary(start: datetime, end: datetime) -> Summary:
-    """For pages: from histograms alone, and kept until the data changes."""
-    key = f"summary:{int(start.timestamp())}:{int(end.timestamp())}"
-    return stored(key, Summary, lambda: summarise(start, end, exact=False))
+def latest_summary(asked: object, start: datetime, end: datetime) -> Latest[Summary]:
+    """For pages, from histograms alone. `asked` is as in PageRange."""
+    return latest_of(
+        summarise, asked, "Sum up the classes", waits=Workload.are_few(), start=start, end=end, exact=False
+    )
 
 
 def summarise(start: datetime, end: datetime, *, exact: bool = True) -> Summary:

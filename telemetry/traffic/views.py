@@ -9,7 +9,7 @@ from django.utils import timezone
 from capacity.accounts.access import needs, user_of
 from capacity.accounts.models import Role
 from capacity.display.blocks import Link, Section
-from capacity.stored import stored
+from capacity.latest import latest_of
 from capacity.web.navigation import panels
 from capacity.web.pages import form_page, page, posted
 from telemetry.fleet.models import Workload
@@ -18,7 +18,7 @@ from telemetry.traffic import class_page, present
 from telemetry.traffic.forms import RetentionForm
 from telemetry.traffic.freshness import stale_warnings
 from telemetry.traffic.ranges import page_range
-from telemetry.traffic.summary import quick_summary
+from telemetry.traffic.summary import Summary, latest_summary
 
 
 def class_tabs() -> list[Link]:
@@ -28,26 +28,32 @@ def class_tabs() -> list[Link]:
 def class_list(request: HttpRequest) -> HttpResponse:
     workloads = list(Workload.active())
     shown = page_range(request, workloads)
-    summary = quick_summary(shown.start, shown.end)
+    latest = latest_summary(shown.asked, shown.start, shown.end)
     query = f"?{request.GET.urlencode()}" if request.GET else ""
-    section = present.summary_section(summary, {w.name: w.get_absolute_url() + query for w in workloads})
-    section = replace(
-        section,
+    sections = [_list_section(latest.result, workloads, query)] if latest.result else []
+    can_edit = user_of(request).has_role(Role.EDITOR)
+    actions = [Link("Add class", reverse("setup-add", args=["classes"]))] if can_edit else []
+    context = {"filters": shown.form, "presets": shown.presets, "actions": actions, "tabs": class_tabs()}
+    return page(request, "Classes", sections, latest=latest, **context)  # type: ignore[arg-type]
+
+
+def _list_section(summary: Summary, workloads: list[Workload], query: str) -> Section:
+    return replace(
+        present.summary_section(summary, {w.name: w.get_absolute_url() + query for w in workloads}),
         warnings=stale_warnings(workloads, timezone.now()),
         method=["Percentiles here come from histograms. A class's own page takes them from request rows if it can."],
         links=[] if any(c.origins for c in summary.classes) else present.data_links(),
     )
-    can_edit = user_of(request).has_role(Role.EDITOR)
-    actions = [Link("Add class", reverse("setup-add", args=["classes"]))] if can_edit else []
-    context = {"filters": shown.form, "presets": shown.presets, "actions": actions, "tabs": class_tabs()}
-    return page(request, "Classes", [section], **context)  # type: ignore[arg-type]
 
 
 def class_detail(request: HttpRequest, pk: int) -> HttpResponse:
-    workload = get_object_or_404(Workload.objects.prefetch_related("target_sets"), pk=pk)
+    workload = get_object_or_404(Workload, pk=pk)
     shown = page_range(request, [workload])
-    key = f"class:{pk}:{shown.seconds}"
-    first, *rest = stored(key, list[Section], lambda: class_page.sections(workload, shown.start, shown.end, shown.zone))
+    title = f"Sum up {workload}"
+    latest = latest_of(
+        class_page.sections, (pk, shown.asked), title, waits=True, pk=pk, start=shown.start, end=shown.end
+    )
+    first, *rest = latest.result or []
     can_edit = user_of(request).has_role(Role.EDITOR)
     return page(
         request,
@@ -58,6 +64,7 @@ def class_detail(request: HttpRequest, pk: int) -> HttpResponse:
         presets=shown.presets,
         actions=[Link("Edit", reverse("setup-edit", args=["classes", pk]))] if can_edit else [],
         panels=panels("classes", pk),
+        latest=latest,
     )
 
 

@@ -1,10 +1,8 @@
 import pytest
 
-from capacity.jobs.models import Job
-from capacity.jobs.running import run_queued
 from telemetry.fleet.models import Offer
 from tests.cost.fleet import demand, office_hours, set_up
-from tests.support.product import loadline
+from tests.support.product import loadline, work
 
 ANSWERS = {
     "/cost/": "At 15/s, chat is cheapest on &lt;b&gt;year: $8,760.00 a month.",
@@ -21,9 +19,7 @@ ROUTES = ["spend", "target-prices", "commitments", "placement", "gpu-triggers", 
 
 def settled(client, url):
     client.get(url)
-    for pk in Job.objects.filter(status=Job.Status.QUEUED).values_list("pk", flat=True):
-        run_queued(pk)
-    assert not Job.objects.exclude(status=Job.Status.DONE).exists()
+    work()
     response = client.get(url)
     assert response.status_code == 200
     return response.content.decode()

@@ -4,11 +4,9 @@ from django.urls import reverse
 
 from benchmarks.planted import plant
 from capacity.errors import InputError
-from capacity.jobs.models import Job
-from capacity.jobs.running import run_queued
 from planning.diagnosis.views import TABS
 from tests.diagnosis.support import SETUP, at, store
-from tests.support.product import apply, loadline
+from tests.support.product import apply, loadline, work
 
 RANGE = {"from": at(0), "to": at(24)}
 ROUTES = ["diagnosis", "growth-split", "stages", "before-and-after", "scaler-backtest"]
@@ -22,9 +20,7 @@ def chat(db):
 def opened(client, url, query=None, **options):
     """A page, once its job has run."""
     client.get(url, query, **options)
-    for pk in Job.objects.filter(status="queued").values_list("pk", flat=True):
-        run_queued(pk)
-    assert not Job.objects.filter(status="failed").exists()
+    work()
     return client.get(url, query, **options)
 
 

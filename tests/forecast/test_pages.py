@@ -4,12 +4,12 @@ import pytest
 import time_machine
 
 from capacity.jobs.models import Job
-from capacity.jobs.running import run_queued
 from planning.forecast.jobs import keep_up
 from planning.forecast.latest import latest_plan
 from planning.forecast.models import Assumption, Exclusion, IssuedForecast, Scenario, SupplyChange
 from telemetry.fleet.models import Pool, Workload
 from tests.forecast.fleet import TODAY, assume, history, pool, stated
+from tests.support.product import work
 
 ASSUMPTION = {
     "workload": "chat",
@@ -27,12 +27,6 @@ LISTS = ["/plan/", *(f"/plan/{tab}/" for tab in ("forecasts", "scenarios", "supp
 def today():
     with time_machine.travel(f"{TODAY}T12:00Z") as clock:
         yield clock
-
-
-def work():
-    for job in Job.objects.filter(finished_at=None):
-        run_queued(job.pk)
-    assert not Job.objects.filter(status=Job.Status.FAILED).exists()
 
 
 def settled(client, url):

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from django.core.management import call_command
 
+from capacity.jobs.models import Job
+from capacity.jobs.running import run_queued
 from telemetry.fleet import setup_file
 
 SHARED = Path(__file__).resolve().parents[3] / "shared" / "data"
@@ -51,6 +53,13 @@ def loadline(*arguments):
     out = io.StringIO()
     call_command(arguments[0].replace("-", "_"), *map(str, arguments[1:]), "--json", stdout=out)
     return json.loads(out.getvalue())
+
+
+def work():
+    """Does what a worker would."""
+    for job in Job.objects.filter(finished_at=None):
+        run_queued(job.pk)
+    assert not Job.objects.filter(status=Job.Status.FAILED).exists()
 
 
 def summary(start, end, name="chat"):

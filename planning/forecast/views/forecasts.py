@@ -12,9 +12,9 @@ from capacity.jobs.running import enqueue
 from capacity.models import Installation
 from planning.forecast import present_classes, present_record
 from planning.forecast.calc import growth
-from planning.forecast.class_forecast import ClassForecast, current_forecast
+from planning.forecast.class_forecast import ClassForecast
 from planning.forecast.forms import AsOfForm, HorizonForm, PlanForm
-from planning.forecast.latest import latest_plan, latest_record
+from planning.forecast.latest import latest_forecast, latest_plan, latest_record
 from planning.forecast.models import IssuedForecast, TrainingGoal
 from planning.forecast.record import reopen
 from planning.forecast.views.frame import add_link, edit_url, is_editor, is_panel, plan_page
@@ -33,12 +33,15 @@ def classes(request: HttpRequest) -> HttpResponse:
 
 def one_class(request: HttpRequest, pk: int) -> HttpResponse:
     workload, asked = get_object_or_404(Workload, pk=pk), HorizonForm(request.GET).asked()
-    forecast = current_forecast(workload, **asked)
+    latest = latest_forecast(workload, **asked)
+    forecast = latest.result
+    assert forecast is not None
     section = present_classes.forecast_section(forecast, "Forecast" if is_panel(request) else "")
     links = _next_steps(workload, forecast) if is_editor(request) else []
     if is_panel(request):
         whole = Link("Open the forecast", reverse("class-forecast", args=[pk]))
-        return plan_page(request, "", [replace(section, figures=[], blocks=section.blocks[:1], links=[whole, *links])])
+        brief = replace(section, figures=[], blocks=section.blocks[:1], links=[whole, *links])
+        return plan_page(request, "", [brief], latest=latest)
     sections = [replace(section, links=links), present_classes.trust_section(forecast), *_issued(workload)]
     actions = [
         add_link("Add an assumption", "assumptions", workload=workload.name),
@@ -54,6 +57,7 @@ def one_class(request: HttpRequest, pk: int) -> HttpResponse:
         tab_url=reverse("forecasts"),
         filters=filters,
         actions=actions,
+        latest=latest,
     )
 
 

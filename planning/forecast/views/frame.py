@@ -23,12 +23,11 @@ TABS = {
 
 
 def plan_page(request: HttpRequest, title: str, sections: Sequence[Section], **context: Any) -> HttpResponse:
-    """Also takes `latest`. Actions and buttons are shown to editors alone."""
+    """Actions and buttons are shown to editors alone."""
     if not is_editor(request):
         context.update(actions=[], buttons={})
-    template = "forecast/panel.html" if is_panel(request) else "forecast/page.html"
     tabs = [Link(label, reverse(name)) for label, name in TABS.items()]
-    return page(request, title, sections, template=template, tabs=tabs, **context)
+    return page(request, title, sections, tabs=tabs, **context)
 
 
 def is_panel(request: HttpRequest) -> bool:

@@ -8,6 +8,8 @@ from django.urls import reverse
 
 from capacity.errors import InputError
 
+FEW = 10
+
 
 def between(low: float, high: float) -> list[Any]:
     return [MinValueValidator(low), MaxValueValidator(high)]
@@ -32,6 +34,11 @@ class Named(models.Model):
     @classmethod
     def active(cls) -> models.QuerySet[Self]:
         return cls._default_manager.filter(archived=False)
+
+    @classmethod
+    def are_few(cls) -> bool:
+        """So that a page can wait for work that covers them all."""
+        return cls.active().count() <= FEW
 
     @classmethod
     def named(cls, name: str) -> Self:
