@@ -66,6 +66,11 @@ class Traffic:
     assumptions: list[str]
     routing: Routing | None = field(default=None, repr=False)
 
+    @cached_property
+    def pools(self) -> dict[int, Pool]:
+        """The class's, by id."""
+        return {pool.pk: pool for pool in self.workload.pool.all()}
+
     def busiest_hour_per_s(self, day: DayDemand) -> float | None:
         return _busiest_hour(day, self.peak_to_mean)
 
@@ -77,7 +82,7 @@ class Mix:
     parts: Sequence[tuple[Traffic, float]]
     pool: Pool | None = None
 
-    @property
+    @cached_property
     def targets(self) -> Targets:
         """Every class's, since they share the replicas."""
         each = [traffic.targets for traffic, _ in self.parts]

@@ -108,9 +108,16 @@ def _checked_days(pool: Pool, mix: Mix, hours: list[ServedHour]) -> list[Checked
     ]
 
 
+def _stale_warnings(profile: Profile) -> list[str]:
+    def compute() -> list[str]:
+        flags = (flag for curve in profile_curves(profile).curves for flag in curve.flags if flag.kind == "stale")
+        return [f"The load test of {profile} is stale. {flag.text}" for flag in islice(flags, 1)]
+
+    return stored(f"stale-load-test:{profile.pk}", list[str], compute)
+
+
 def _warnings(pool: Pool, days: list[CheckedDay], hours: list[ServedHour]) -> list[str]:
-    flags = (flag for curve in profile_curves(pool.profile).curves for flag in curve.flags if flag.kind == "stale")
-    warnings = [f"The load test of {pool.profile} is stale. {flag.text}" for flag in islice(flags, 1)]
+    warnings = _stale_warnings(pool.profile)
     if how := parting(days):
         warnings.append(f"{pool} has parted from the model of {pool.profile}: {how}. Run the load test again.")
     known = [hour for hour in hours if hour.release]

@@ -16,7 +16,7 @@ from planning.cost.ledger import machines_paid
 from planning.cost.market import Market, active_classes
 from planning.cost.models import Site
 from planning.cost.needs import Need, needs_of
-from planning.cost.places import Estate, Piece, Place
+from planning.cost.places import MOST_OTHER_POOLS, Estate, Piece, Place
 from planning.cost.prices import machine_month
 from planning.cost.triggers import GpuTrigger, trigger_for
 from planning.traffic import hourly_shapes
@@ -102,6 +102,9 @@ def _placement(as_of: date) -> Placement:
     stocks = dict.fromkeys(bid.stock for bid in placed.chosen if bid and bid.stock)
     growth = sum(placed.added(stock) * (stock.price or 0) for stock in stocks)
     warnings = [] if placed.is_proven else ["The search ran out of time, so a cheaper placement may exist."]
+    if estate.has_passed_over_pools:
+        tried = f"Each class was tried in its own pools and the {MOST_OTHER_POOLS} others with the most room"
+        warnings.append(f"{tried}, so a cheaper placement may exist.")
     if estate.unknown:
         warnings.append(f"Not placed, for want of demand: {listed(sorted(map(str, estate.unknown)))}.")
     explained = [_explained(piece, places[at], placed, at, as_of) for at, piece in enumerate(pieces)]

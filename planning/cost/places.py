@@ -18,13 +18,15 @@ from planning.cost.models import Site
 from planning.cost.needs import Need
 from planning.cost.prices import per_machine_month
 from planning.forecast.plan import pool_mix
-from planning.performance.rates import replica_rate
+from planning.performance.rates import ReplicaRate, replica_rate
 from planning.traffic import Mix
 from telemetry.calc.histogram import Floats
+from telemetry.calc.targets import Targets
 from telemetry.calc.windows import DAY_S, HOUR_S
 from telemetry.fleet.models import Offer, Pool, Profile
 
 TO_MOVE, TO_TRUST, TO_LEAVE_SITE = 1, 1e7, 1e8  # reluctances, in money a month
+MOST_OTHER_POOLS = 25  # for each class; trying all would grow with the square of the fleet
 
 
 @dataclass(frozen=True)
@@ -74,12 +76,33 @@ class Estate:
         self.power = {s: Stock(f"Power at {s} (W)", [s.max_watts] * 24) for s in sites if s.max_watts}
         self.in_pool = {pool: self._pool_stock(pool) for pool in self.pools}
         self.spare = cache(self._spare_machines)
+        self.room = {pool: self._room_machines(pool) for pool in self.pools}
+        self.guest_rates: dict[tuple[int, int, Targets], ReplicaRate] = {}
+        self.has_passed_over_pools = False
 
     def places(self, piece: Piece) -> Iterator[Place]:
-        found = [self._in_pool(piece, pool) for pool in self.pools if pool.profile in piece.choices.profiles]
+        found = [self._in_pool(piece, pool) for pool in self._pools_to_try(piece)]
         for choice in piece.choices.each:
             found += self._on_offer(piece, choice)
-        return (self._weighed(piece, place) for place in found if place)
+        return (self._weighed(piece, place) for place in found)
+
+    def _pools_to_try(self, piece: Piece) -> list[Pool]:
+        """Its own, those at its site, and the others that have the most room."""
+        profiles, own = piece.choices.profiles, piece.need.traffic.pools
+        pools = [pool for pool in self.pools if pool.profile in profiles and self._is_open(piece, pool.region)]
+        others = [pool for pool in pools if pool.pk not in own and pool.region not in self.site_names]
+        others.sort(key=lambda pool: (not profiles[pool.profile].feasible, -self.room[pool]))
+        passed_over = set(others[MOST_OTHER_POOLS:])
+        self.has_passed_over_pools |= bool(passed_over)
+        return [pool for pool in pools if pool not in passed_over]
+
+    def _room_machines(self, pool: Pool) -> float:
+        """What its own classes leave free at their peaks."""
+        firm, parts = self.in_pool[pool].on_hand[0], self.mixes[pool].parts
+        if not parts:
+            return firm
+        peak_per_s, per_s = sum((own.peak_per_s or 0) * part for own, part in parts), self.rates[pool].per_s
+        return firm - peak_per_s / (per_s * pool.profile.replicas_per_machine) if per_s else -np.inf
 
     def _pool_stock(self, pool: Pool) -> Stock:
         firm = max(0, pool.most_replicas - pool.reserve) / pool.profile.replicas_per_machine
@@ -100,9 +123,7 @@ class Estate:
             return piece.site is not None and region == piece.site.name
         return region in ("", piece.region) or not piece.region
 
-    def _in_pool(self, piece: Piece, pool: Pool) -> Place | None:
-        if not self._is_open(piece, pool.region):
-            return None
+    def _in_pool(self, piece: Piece, pool: Pool) -> Place:
         verdict = self._pool_verdict(piece, pool)
         place = Place(pool.name, "pool", pool.offer, pool.profile, verdict, pool.region in self.site_names)
         if not verdict.feasible or not verdict.rate or not verdict.rate.per_s:
@@ -124,7 +145,9 @@ class Estate:
             return replace(verdict, feasible=None, reason=f"What {pool} has to spare is unknown.")
         if any(limit_s < limits.get(metric, np.inf) for metric, limit_s in traffic.targets.limits_s().items()):
             return replace(verdict, feasible=False, reason=f"Its targets are tighter than those that {pool} is run to.")
-        guest = replica_rate(pool.profile, Mix([(replace(traffic, targets=mix.targets), 1)]))
+        if (key := (traffic.workload.pk, pool.profile_id, mix.targets)) not in self.guest_rates:
+            self.guest_rates[key] = replica_rate(pool.profile, Mix([(replace(traffic, targets=mix.targets), 1)]))
+        guest = self.guest_rates[key]
         return replace(verdict, feasible=bool(guest.per_s), reason=guest.reason, rate=guest)
 
     def _on_offer(self, piece: Piece, choice: Choice) -> Iterator[Place]:

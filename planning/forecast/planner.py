@@ -149,10 +149,8 @@ class Planner:
 def pool_mix(pool: Pool, traffic: Sequence[Traffic]) -> tuple[Mix, list[str]]:
     """The pool's classes with their shares, and what had to be assumed. Series that two classes match count once."""
     parts, notes = [], []
-    for own in (each for each in traffic if pool in each.workload.pool.all()):
-        weights, note = _weights(
-            own, [other for other in own.workload.pool.all() if not other.archived or other == pool]
-        )
+    for own in (each for each in traffic if pool.pk in each.pools):
+        weights, note = _weights(own, [other for other in own.pools.values() if not other.archived or other == pool])
         once = max(1 - repeated_share(pool, own), NO_WEIGHT)
         parts.append((own, weights[pool] / (sum(weights.values()) or 1) * once))
         notes += [note] if note else []

@@ -1,3 +1,4 @@
+import json
 import random
 from decimal import Decimal
 from itertools import combinations, count, product
@@ -58,6 +59,19 @@ def test_where_only_one_fits_the_higher_priority_gets_it():
     stock = Stock("one", [1] * 24)
     bids = [[Bid(Decimal(cost), stock, [1] * 24)] for cost in (1, 50)]
     assert place(bids, [0, 5]).chosen == [None, bids[1][0]]
+
+
+def test_a_search_that_runs_out_of_time_still_places_every_class_that_fits(monkeypatch):
+    monkeypatch.setattr("planning.cost.calc.placement.TIME_LIMIT_S", 0)
+    pool, idle = Stock("pool", [2] * 24, Decimal(50)), Stock("idle", [3] * 6 + [0] * 18)
+    rented = Bid(Decimal(70), reluctance=1)
+    guest = [Bid(Decimal(0), pool, [2] * 24, reluctance=1), rented]
+    resident = [Bid(Decimal(0), pool, [1.5] * 24), rented]
+    night, second_night = ([Bid(Decimal(0), idle, work=12, window=range(8), reluctance=1), rented] for _ in range(2))
+    placed = place([guest, resident, night, second_night], [0, 0, 0, 1])
+    assert not placed.is_proven
+    assert placed.chosen == [rented, resident[0], rented, second_night[0]]  # the guest would add two machines, for 100
+    assert placed.used(idle).tolist() == [2] * 6 + [0] * 18
 
 
 def placed():
@@ -130,3 +144,15 @@ def test_a_rented_pool_whose_class_fits_in_idle_hours_could_be_given_up(december
     assert loadline("placement")["releases"] == [
         {"pool": "night", "class": "digest", "to": "main", "saving": "2190.00"}
     ]
+
+
+def test_in_a_large_fleet_a_class_is_tried_in_the_pools_with_the_most_room(december, write, monkeypatch):
+    monkeypatch.setattr("planning.cost.places.MOST_OTHER_POOLS", 1)
+    set_up(write, timed=True)
+    demand(write, office_hours, days=2)
+    main = named(loadline("export")["pools"], "main")
+    pools = [main | {"name": name, "replicas": replicas} for name, replicas in (("tight", 2), ("roomy", 9))]
+    apply(json.dumps({"pools": pools}))
+    found = loadline("placement")
+    assert [p["name"] for p in named(found["classes"], "chat")["places"] if p["how"] == "pool"] == ["main", "roomy"]
+    assert "others with the most room" in found["warnings"][0]

@@ -1,8 +1,10 @@
 """Placing every class at the least added cost, so that no hour of any spare capacity is promised twice."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 
 import numpy as np
 
@@ -41,9 +43,15 @@ class Placed:
     taken: list[np.ndarray]  # from the chosen bid's stock, by hour
     is_proven: bool  # that nothing is cheaper
 
+    @cached_property
+    def _users(self) -> dict[Stock | None, list[int]]:
+        users = defaultdict(list)
+        for at, bid in enumerate(self.chosen):
+            users[bid.stock if bid else None].append(at)
+        return users
+
     def used(self, stock: Stock, without: int | None = None) -> np.ndarray:
-        parts = (self.taken[at] for at, bid in enumerate(self.chosen) if bid and bid.stock is stock and at != without)
-        return sum(parts, np.zeros(24))
+        return sum((self.taken[at] for at in self._users[stock] if at != without), np.zeros(24))
 
     def added(self, stock: Stock, without: int | None = None) -> int:
         return max(0, whole(float((self.used(stock, without) - stock.on_hand).max()) - TOLERANCE))
@@ -59,6 +67,13 @@ class Placed:
         more = max(0, whole(short - TOLERANCE))
         return None if more and bid.stock.price is None else more
 
+    def taken_by(self, at: int, bid: Bid) -> np.ndarray:
+        """By hour, with the others where they are."""
+        hourly, window = np.array(bid.hourly, dtype=float), list(bid.window)
+        if bid.stock and bid.work:
+            hourly[window] = _levelled(bid.work, (bid.stock.on_hand - self.used(bid.stock, at))[window])
+        return hourly
+
     def cost_for(self, at: int, bid: Bid) -> Decimal | None:
         more = self.added_for(at, bid)
         return None if more is None else bid.cost + more * ((bid.stock and bid.stock.price) or ZERO)
@@ -66,18 +81,46 @@ class Placed:
 
 def place(bids: Sequence[Sequence[Bid]], priorities: Sequence[float]) -> Placed:
     """`bids` has a list for each class. Where not all fit, those of higher priority are placed."""
+    ranks = np.unique(priorities, return_inverse=True)[1] + 1
+    penalties = (1 + sum(max(map(_dearest, own), default=0) for own in bids)) * ranks  # for leaving a class out
+    searched = _searched(bids, penalties)
+    if searched.is_proven:
+        return searched
+    return min(searched, _one_at_a_time(bids, ranks), key=lambda placed: _score(placed, penalties))
+
+
+def _score(placed: Placed, penalties: np.ndarray) -> float:
+    stocks = {bid.stock for bid in placed.chosen if bid and bid.stock}
+    own = (float(bid.cost) + bid.reluctance if bid else penalties[at] for at, bid in enumerate(placed.chosen))
+    return float(sum(own)) + sum(placed.added(stock) * float(stock.price or 0) for stock in stocks)
+
+
+def _one_at_a_time(bids: Sequence[Sequence[Bid]], ranks: np.ndarray) -> Placed:
+    """By priority, each class takes the cheapest place that has room: first its home, and then any."""
+    chosen: list[Bid | None] = [None] * len(bids)
+    taken = [np.zeros(24) for _ in bids]
+    for most_reluctance in (0, np.inf):
+        for at in np.argsort(-ranks, kind="stable"):
+            placed = Placed(chosen, taken, is_proven=False)
+            costs = {bid: placed.cost_for(at, bid) for bid in bids[at] if bid.reluctance <= most_reluctance}
+            weighed = {bid: float(cost) + bid.reluctance for bid, cost in costs.items() if cost is not None}
+            if bid := min(weighed, key=weighed.__getitem__, default=None):
+                chosen[at], taken[at] = bid, placed.taken_by(at, bid)
+    return Placed(chosen, taken, is_proven=False)
+
+
+def _searched(bids: Sequence[Sequence[Bid]], penalties: np.ndarray) -> Placed:
+    """A search that runs out of time can leave out classes that fit."""
     program = _Program()
     stocks = dict.fromkeys(bid.stock for own in bids for bid in own if bid.stock)
     rows = {stock: [program.row(-np.inf, on_hand) for on_hand in stock.on_hand] for stock in stocks}
     for stock in stocks:
         if stock.price is not None:
             program.column(float(stock.price) + 0.001, dict.fromkeys(rows[stock], -1), most=np.inf)
-    ranks = np.unique(priorities, return_inverse=True)[1] + 1
-    left_out = 1 + sum(max(map(_dearest, own), default=0) for own in bids)
     columns = []
-    for own, rank in zip(bids, ranks, strict=True):
+    for own, penalty in zip(bids, penalties, strict=True):
         once = program.row(1, 1)
-        program.column(left_out * rank, {once: 1})
+        program.column(penalty, {once: 1})
         columns.append({bid: _add_bid(program, bid, once, rows.get(bid.stock, [])) for bid in _worth_trying(own)})  # type: ignore[arg-type]
     values, is_proven = program.solve()
 
@@ -88,9 +131,8 @@ def place(bids: Sequence[Sequence[Bid]], priorities: Sequence[float]) -> Placed:
             hourly[hour] += values[column]
     placed = Placed(chosen, taken, is_proven)
     for at, bid in enumerate(chosen):
-        if bid and bid.stock and bid.work:
-            free = bid.stock.on_hand - placed.used(bid.stock, at) + placed.added(bid.stock)
-            taken[at][list(bid.window)] = _levelled(bid.work, free[list(bid.window)])
+        if bid and bid.work:
+            taken[at] = placed.taken_by(at, bid)
     return placed
 
 
