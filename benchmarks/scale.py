@@ -2,7 +2,7 @@
 
     ./run python -m benchmarks.scale [SIZE...]
 
-The five classes of the demo are the baseline. It starts its own servers, and needs about 20 GB of disk.
+The five classes of the demo are the baseline. It starts its own servers, and needs about 50 GB of disk.
 """
 
 import os
@@ -47,9 +47,9 @@ def _grow_and_measure(site: Deployment, sizes: list[int]) -> None:
     scale_data.build_company()
     copies, results = 1, {}
     for size in sizes:
-        scale_data.add_copies(range(copies, size // 5), fine_days=400 if size <= USUAL_CLASSES else 8)
+        scale_data.add_copies(range(copies, size // 5))
         copies = size // 5
-        results[size] = _pages(site, with_first_views=size <= USUAL_CLASSES)
+        results[size] = _pages(site)
         _print_pages(size, results[size], results[sizes[0]])
         if size == USUAL_CLASSES:
             print(
@@ -60,7 +60,7 @@ def _grow_and_measure(site: Deployment, sizes: list[int]) -> None:
         print("Peak memory (MB):", site.peak_memory_mb(), flush=True)
 
 
-def _pages(site: Deployment, *, with_first_views: bool) -> dict[str, tuple[float, float, int]]:
+def _pages(site: Deployment) -> dict[str, tuple[float, float, int]]:
     """For each page: its first time after a change of data, its p95 after that (both in ms), and its queries."""
     from django.db import connection
     from django.test import Client
@@ -78,8 +78,7 @@ def _pages(site: Deployment, *, with_first_views: bool) -> dict[str, tuple[float
 
     addresses = [address for address, _ in crawl(get) if not any(part in address for part in DOWNLOADS)]
     site.wait_until_idle(timeout_s=3600)
-    if with_first_views:  # every job then runs again, which takes long at the largest size
-        inputs_changed()
+    inputs_changed()
     first_ms = {}
     for address in addresses:
         first_ms[address] = _time_ms(session, site.url + address)

@@ -1,5 +1,8 @@
 """A large installation for benchmarks.scale: the demo's company, with 13 months of windows, copied many times."""
 
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import product
 from typing import Any
 
 from django.apps import apps
@@ -25,9 +28,9 @@ def build_company() -> None:
             _copy(model, {"start_s": f"start_s - {back_s}"}, f"start_s BETWEEN {first_s} AND {first_s + FINE_S - 1}")
 
 
-def add_copies(numbers: range, *, fine_days: int) -> None:
-    """Each copy is five more classes in four more pools, with every rollup, and the last `fine_days` of windows."""
-    entries, newest_s = setup_file.export(), RawWindow.objects.aggregate(at=models.Max("start_s"))["at"]
+def add_copies(numbers: range) -> None:
+    """Each copy is five more classes in four more pools, with all their windows and rollups."""
+    entries = setup_file.export()
     pools, classes = ([e for e in entries[key] if " #" not in e["name"]] for key in ("pools", "classes"))
     added = {
         "pools": [pool | {"name": f"{pool['name']} #{n}"} for n in numbers for pool in pools],
@@ -38,14 +41,18 @@ def add_copies(numbers: range, *, fine_days: int) -> None:
         ],
     }
     setup_file.apply("The copies", setup_text.as_text(added))
+    with ThreadPoolExecutor(2) as threads:
+        list(threads.map(partial(_copy_history, numbers, classes, pools), _history_tables()))
+
+
+def _copy_history(numbers: range, classes: list[Any], pools: list[Any], model: type[models.Model]) -> None:
+    connection.cursor().execute("SET session_replication_role = replica")  # skips the check of each row's keys
     for kind, key, originals in ((Workload, "workload_id", classes), (Pool, "pool_id", pools)):
         ids = dict(kind.objects.values_list("name", "pk"))
-        for model in (model for model in _history_tables() if key in _columns(model)):
-            recent = f"start_s > {newest_s - fine_days * DAY_S}" if model in (RawWindow, Reading) else "true"
-            for name in (entry["name"] for entry in originals):
-                for n in numbers:
-                    _copy(model, {key: str(ids[f"{name} #{n}"])}, f"{key} = {ids[name]} AND {recent}")
-    connection.cursor().execute("VACUUM ANALYZE")
+        for name, n in product((entry["name"] for entry in originals if key in _columns(model)), numbers):
+            _copy(model, {key: str(ids[f"{name} #{n}"])}, f"{key} = {ids[name]}")
+    connection.cursor().execute(f"VACUUM ANALYZE {model._meta.db_table}")
+    connection.close()
 
 
 def megabytes_per_class_month() -> dict[str, float]:
