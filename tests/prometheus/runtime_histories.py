@@ -93,7 +93,7 @@ def tgi(history):
 
 
 def llama_cpp(history):
-    """Copies of ggml-org/llama.cpp's tools/server/README.md and of its server's tests, which count the cache apart."""
+    """A scrape of llama-server, whose help texts say that it counts the cache apart."""
     pod = history.pod("llama_cpp").counter("llamacpp:prompt_tokens_total", 4000)
     pod.counter("llamacpp:prompt_tokens_cached_total", 1000)
     pod.counter("llamacpp:tokens_predicted_total", 1000).counter("llamacpp:n_decode_total", 400)
@@ -295,6 +295,24 @@ def new_dcgm(history):
         exporter.counter("DCGM_FI_DEV_GPU_THERMAL_THROTTLE_SECONDS_TOTAL", 6)
 
 
+def opentelemetry(history, job, tokens, unit="_seconds"):
+    """open-telemetry/semantic-conventions-genai: docs/gen-ai/gen-ai-metrics.md and gen-ai-token-metrics.md (34d265d).
+
+    `tokens` is the older histogram's name, or None for the counters that replaced it.
+    """
+    pod, own = history.pod(job), {"gen_ai_request_model": job, "gen_ai_operation_name": "chat"}
+    pod.histogram(f"gen_ai_server_request_duration{unit}", {"1.28": 0, "2.56": 10}, 18, **own)
+    pod.histogram(f"gen_ai_server_request_duration{unit}", {"1.28": 1, "2.56": 0}, 1, error_type="_OTHER", **own)
+    pod.histogram(f"gen_ai_server_time_to_first_token{unit}", {"0.25": 0, "0.5": 10}, 3, **own)
+    for side, each in {"input": 5000, "output": 1000}.items():
+        if tokens:
+            pod.histogram(tokens, {"1024": 10}, each, gen_ai_token_type=side, **own)
+        for kind in [] if tokens else ["text", "image"]:
+            pod.counter(
+                f"gen_ai_client_inference_usage_{side}_tokens_total", each / 2, gen_ai_token_modality=kind, **own
+            )
+
+
 def add_all(history):
     for add in (vllm, old_vllm, sglang, tgi, llama_cpp, triton, tensorrt_llm, nim, dynamo, picker, litellm):
         add(history)
@@ -303,5 +321,8 @@ def add_all(history):
     dynamo(history, "new_dynamo", has_deprecated=False)
     sglang(history, "sglang_underscore", "sglang_")
     picker(history, "picker_as_documented", scheduled=13)
+    opentelemetry(history, "otel", None)
+    opentelemetry(history, "otel_without_units", "gen_ai_client_token_usage", unit="")
+    opentelemetry(history, "envoy", "gen_ai_client_token_usage_token")
     images(history)
     hardware(history)

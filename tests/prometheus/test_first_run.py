@@ -70,7 +70,7 @@ def test_only_an_admin_connects_and_only_an_editor_syncs(signed_in, api, front):
 
 def test_every_runtime_is_found_and_no_personal_label(prometheus):
     found = discover(Source.objects.create(name="prod", url=prometheus.url)).found
-    assert len(found.runtimes) == 10
+    assert len(found.runtimes) == 11
     assert found.exporters == ["AMD device metrics", "NVIDIA DCGM", "cAdvisor", "node_exporter"]
     matches = [proposal.match for proposal in found.classes]
     assert {"job": "llama_cpp"} in matches

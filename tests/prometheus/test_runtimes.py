@@ -33,6 +33,7 @@ COUNTS = {
     "picker": (13, 2, 1, 10, 5000, 1000),
     "picker_as_documented": (13, 2, 1, 10, 5000, 1000),
     "litellm": (13, 2, 1, 10, 5000, 1000),
+    **dict.fromkeys(["otel", "otel_without_units", "envoy"], (11, None, 1, 10, 5000, 1000)),
     "images": (11, None, 1, 10, None, None),
 }
 OWN = {"completed": 'images_total{status="ok"}', "failed": 'images_total{status!="ok"}', "e2e": "render_ms * 0.001"}
@@ -61,7 +62,10 @@ def test_totals(synced, name):
     assert synced[0][name]["coverage"] == 1
 
 
-@pytest.mark.parametrize("name", ["vllm", "sglang", "triton", "tensorrt_llm", "nim", "dynamo", "picker", "litellm"])
+@pytest.mark.parametrize(
+    "name",
+    ["vllm", "sglang", "triton", "tensorrt_llm", "nim", "dynamo", "picker", "litellm", "otel", "otel_without_units"],
+)
 def test_time_to_first_token_is_in_seconds(synced, name):
     ttft = synced[0][name]["latency"]["ttft"]
     assert ttft["mean"] == pytest.approx(0.3)

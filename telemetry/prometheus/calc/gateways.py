@@ -1,5 +1,7 @@
 """What each gateway calls its metrics. Each table names the source that it was taken from."""
 
+from typing import Any
+
 from telemetry.prometheus.calc.names import Metric, Runtime
 
 # BerriAI/litellm: litellm/integrations/prometheus.py
@@ -127,7 +129,21 @@ DYNAMO = Runtime(
     limits="Dynamo's frontend reports no time per output token, queue time, KV cache use or replicas.",
 )
 
-# open-telemetry/semantic-conventions: docs/gen-ai/gen-ai-metrics.md, in Prometheus's default translation
+
+def _seconds(name: str, suffix: str = "", **conditions: Any) -> Metric:
+    """An exporter can be set to leave the unit out of a name."""
+    return Metric(f"{name}_seconds{suffix}", (name + suffix,), **conditions)
+
+
+def _tokens(side: str) -> tuple[Metric, Metric]:
+    """The counter, or the histogram that it replaced. Envoy AI Gateway has added `token` to that one's name."""
+    older = Metric("client_token_usage_sum", ("client_token_usage_token_sum",), only={"gen_ai_token_type": side})
+    return Metric(f"client_inference_usage_{side}_tokens_total"), older
+
+
+# open-telemetry/semantic-conventions-genai: docs/gen-ai/gen-ai-metrics.md and gen-ai-token-metrics.md, in Prometheus's
+# translation
+ERRED = {"error_type": ".+"}
 OPENTELEMETRY = Runtime(
     key="otel",
     title="OpenTelemetry GenAI",
@@ -136,13 +152,14 @@ OPENTELEMETRY = Runtime(
     model_label="gen_ai_request_model",
     has_open_labels=True,
     table={
-        "completed": Metric("server_request_duration_seconds_count", never={"error_type": ".+"}),
-        "failed": Metric("server_request_duration_seconds_count", only={"error_type": ".+"}),
-        "input_tokens": Metric("client_token_usage_sum", only={"gen_ai_token_type": "input"}),
-        "output_tokens": Metric("client_token_usage_sum", only={"gen_ai_token_type": "output"}),
-        "ttft": "server_time_to_first_token_seconds",
-        "tpot": "server_time_per_output_token_seconds",
-        "e2e": Metric("server_request_duration_seconds", never={"error_type": ".+"}),
+        "completed": _seconds("server_request_duration", "_count", never=ERRED),
+        "failed": _seconds("server_request_duration", "_count", only=ERRED),
+        "input_tokens": _tokens("input"),
+        "output_tokens": _tokens("output"),
+        "cached_tokens": "client_inference_usage_cache_read_input_tokens_total",
+        "ttft": _seconds("server_time_to_first_token"),
+        "tpot": _seconds("server_time_per_output_token"),
+        "e2e": _seconds("server_request_duration", never=ERRED),
     },
     limits="OpenTelemetry's conventions have no queue, KV cache or running requests.",
 )

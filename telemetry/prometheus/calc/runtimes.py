@@ -181,7 +181,8 @@ TENSORRT_LLM = Runtime(
     limits="TensorRT-LLM counts no arrivals or rejections, and gives no distribution of lengths.",
 )
 
-# DataDog/integrations-core: nvidia_nim/tests/fixtures/nim_metrics.txt, a scrape of NIM for LLMs. It observes
+# docs.nvidia.com/nim/large-language-models/latest/observability.html, and a scrape of NIM for LLMs in
+# DataDog/integrations-core: nvidia_nim/tests/fixtures/nim_metrics.txt. It observes
 # time_per_output_token_seconds for each token, where other backends may do so for each request, so the count decides.
 NIM = Runtime(
     key="nim",
