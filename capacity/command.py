@@ -4,9 +4,11 @@ import json
 import os
 import sys
 from argparse import ArgumentParser
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from django.core.management.base import BaseCommand, CommandParser
 
@@ -14,6 +16,7 @@ from capacity.display.blocks import Section
 from capacity.display.text import as_text
 from capacity.errors import InputError, LoadlineError
 from capacity.results import plain
+from capacity.times import parse_range, parse_zone
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,27 @@ class Output:
     result: Any  # printed by --json
     sections: Sequence[Section]  # printed otherwise
     exit_code: int = 0
+
+
+def add_range_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("--from", required=True, metavar="T", help="included")
+    parser.add_argument("--to", required=True, metavar="T", help="left out")
+    add_zone_flag(parser)
+
+
+def add_zone_flag(parser: ArgumentParser) -> None:
+    parser.add_argument("--timezone", metavar="ZONE", help="for times without an offset")
+
+
+def zone_of(options: Mapping[str, Any]) -> ZoneInfo:
+    """That of --timezone, or else the installation's."""
+    from capacity.models import Installation
+
+    return parse_zone(options["timezone"] or Installation.current().timezone)
+
+
+def range_of(options: Mapping[str, Any]) -> tuple[datetime, datetime]:
+    return parse_range(options["from"], options["to"], zone_of(options))
 
 
 class LoadlineCommand(BaseCommand):

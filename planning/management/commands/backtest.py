@@ -2,10 +2,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from capacity.command import Output
+from capacity.command import Output, range_of, zone_of
 from capacity.errors import LoadlineError
-from capacity.models import Installation
-from capacity.times import parse_range, parse_zone
 from planning.diagnosis.backtest import backtest
 from planning.diagnosis.forms import BacktestForm, backtest_options
 from planning.diagnosis.present_capacity import backtest_section
@@ -23,11 +21,10 @@ class Command(diagnose.Command):
         parser.add_argument("--keda", type=Path, metavar="FILE", help="write the ScaledObject here")
 
     def run(self, **options: Any) -> Output:
-        zone = parse_zone(options["timezone"] or Installation.current().timezone)
-        start_s, end_s = (int(time.timestamp()) for time in parse_range(options["from"], options["to"], zone))
+        start_s, end_s = (int(time.timestamp()) for time in range_of(options))
         result = backtest(Workload.named(options["class"]), start_s, end_s, backtest_options(options))
         if options["keda"]:
             if result.scaled_object is None:
                 raise LoadlineError(" ".join(result.warnings))
             options["keda"].write_text(result.scaled_object)
-        return Output(result, [backtest_section(result, zone)])
+        return Output(result, [backtest_section(result, zone_of(options))])

@@ -3,10 +3,9 @@ from typing import Any
 
 from django import forms
 
-from capacity.command import LoadlineCommand, Output
+from capacity.command import LoadlineCommand, Output, add_zone_flag, zone_of
 from capacity.display.blocks import Section
 from capacity.models import Installation
-from capacity.times import parse_zone
 from planning.whatif import fields, present, saving
 from planning.whatif.forms import CLASS_OPTIONS, PoolOptionsForm, checked, classes_of
 from planning.whatif.trying import prepare, try_out
@@ -18,7 +17,7 @@ class Command(LoadlineCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("pool")
-        parser.add_argument("--timezone", metavar="ZONE", help="for times without an offset")
+        add_zone_flag(parser)
         parser.add_argument("--save", metavar="NAME", help="keep the result, for the pages and the API")
         for heading, group in fields.groups({}).items():
             flags = parser.add_argument_group(heading)
@@ -39,7 +38,7 @@ class Command(LoadlineCommand):
         for option in CLASS_OPTIONS:
             given |= dict(_class_option(option, text, names) for text in options[option] or [])
         form = checked(pool, given)
-        prepared = prepare(form, parse_zone(options["timezone"]) if options["timezone"] else None)
+        prepared = prepare(form, zone_of(options))
         result = try_out(prepared)
         sections = present.sections(result, Installation.current().zone)
         if options["save"] is not None:

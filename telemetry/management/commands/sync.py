@@ -2,12 +2,11 @@ import sys
 from argparse import ArgumentParser
 from typing import Any
 
-from capacity.command import LoadlineCommand, Output
+from capacity.command import LoadlineCommand, Output, add_zone_flag, range_of, zone_of
 from capacity.display.blocks import Section, table
 from capacity.errors import LoadlineError
 from capacity.jobs.running import run_now
-from capacity.models import Installation
-from capacity.times import parse_range, parse_time, parse_zone
+from capacity.times import parse_time
 from telemetry.prometheus.starting import LOCK
 from telemetry.prometheus.sync import sync_job
 
@@ -20,12 +19,12 @@ class Command(LoadlineCommand):
             "--from", metavar="T", help="default: where the last sync stopped, or as far back as the source goes"
         )
         parser.add_argument("--to", metavar="T", help="default: now")
-        parser.add_argument("--timezone", metavar="ZONE", help="for times without an offset")
+        add_zone_flag(parser)
 
     def run(self, **options: Any) -> Output:
-        zone = parse_zone(options["timezone"] or Installation.current().timezone)
+        zone = zone_of(options)
         if options["from"] and options["to"]:
-            parse_range(options["from"], options["to"], zone)
+            range_of(options)
         start_s, end_s = (
             int(parse_time(options[n], zone, n).timestamp()) if options[n] else None for n in ("from", "to")
         )
