@@ -9,6 +9,7 @@ from capacity.times import add_months, day_at, midnight_s
 from telemetry.calc.windows import HOUR_S
 
 Span = tuple[int, int]
+Spans = Iterable[Sequence[int]]  # in any order, and perhaps as JSON's lists
 Period = Callable[[int], Span]  # the hour, day or month that holds a moment
 
 
@@ -75,6 +76,25 @@ def joined(spans: Iterable[Span], gap_s: int = 0) -> list[Span]:
         else:
             result.append((start_s, end_s))
     return result
+
+
+def union(*sets: Spans) -> list[Span]:
+    return joined((start_s, end_s) for spans in sets for start_s, end_s in spans if start_s < end_s)
+
+
+def all_within(spans: Spans, limit: Span) -> list[Span]:
+    return [part for span in union(spans) for part in within(span, limit)]
+
+
+def all_without(spans: Spans, holes: Spans) -> list[Span]:
+    left = union(spans)
+    for hole in union(holes):
+        left = [part for span in left for part in without(span, hole)]
+    return left
+
+
+def total_s(spans: Spans) -> int:
+    return sum(end_s - start_s for start_s, end_s in union(spans))
 
 
 def at_clock(days: Sequence[date], clock: time, zone: ZoneInfo) -> list[int]:

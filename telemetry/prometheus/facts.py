@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 
 from django.db.models import Q, QuerySet
 
+from telemetry.calc import spans
 from telemetry.fleet.models import Pool, Workload
-from telemetry.prometheus.calc import spans
 from telemetry.prometheus.models import Fact
 
 Subject = Workload | Pool
@@ -32,13 +32,15 @@ def warnings_of(subjects: Iterable[Subject], start_s: int, end_s: int) -> dict[S
     return found
 
 
-def replace_facts(subject: Subject, start_s: int, end_s: int, found: Mapping[tuple[str, str], spans.Spans]) -> None:
+def replace_facts(
+    subject: Subject, start_s: int, end_s: int, found: Mapping[tuple[str, str], list[spans.Span]]
+) -> None:
     """Makes `found` all that is known of a range. A fact that goes on beyond it stays one row."""
     mine = {field_of(subject): subject}
     touching = during(start_s - 1, end_s + 1).filter(**mine)
-    times = defaultdict(list, {key: spans.within(each, start_s, end_s) for key, each in found.items()})
+    times = defaultdict(list, {key: spans.all_within(each, (start_s, end_s)) for key, each in found.items()})
     for fact in touching:
-        times[fact.kind, fact.text] += spans.without([(fact.start_s, fact.end_s)], [(start_s, end_s)])
+        times[fact.kind, fact.text] += spans.all_without([(fact.start_s, fact.end_s)], [(start_s, end_s)])
     touching.delete()
     Fact.objects.bulk_create(
         Fact(**mine, kind=kind, text=text.replace("\0", ""), start_s=first_s, end_s=last_s)

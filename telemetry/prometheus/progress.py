@@ -1,8 +1,8 @@
 """What is left to read of one source, and how much to ask for at once."""
 
+from telemetry.calc import spans
 from telemetry.calc.windows import DAY_S, HOUR_S, WINDOW_S
 from telemetry.fleet.models import Source
-from telemetry.prometheus.calc import spans
 from telemetry.prometheus.calc.samples import Chunk
 from telemetry.prometheus.connection import TooLargeError, TooSlowError
 from telemetry.prometheus.models import SyncState
@@ -25,22 +25,25 @@ class Progress:
         if state.setup != setup:
             state.setup, state.outdated = setup, state.pulled
         elif start_s and state.unfinished_s != start_s:
-            state.outdated = spans.union(state.outdated, spans.within(state.pulled, start_s, end_s))
+            state.outdated = spans.union(state.outdated, spans.all_within(state.pulled, (start_s, end_s)))
         elif state.pulled and end_s - HOUR_S < (newest_s := state.pulled[-1][1]) < end_s:
-            state.outdated = spans.union(state.outdated, spans.within(state.pulled, newest_s - LATE_S, newest_s))
+            state.outdated = spans.union(state.outdated, spans.all_within(state.pulled, (newest_s - LATE_S, newest_s)))
         state.unfinished_s = start_s or state.unfinished_s
         self.is_asked = bool(start_s)
-        self.left = spans.without([(self.start_s, end_s)], spans.without(state.pulled, state.outdated))
+        self.left = spans.all_without([(self.start_s, end_s)], spans.all_without(state.pulled, state.outdated))
         if self.start_s < began_s <= end_s:  # a process that started just before was taken as a baseline
             self.outdate(began_s, began_s + HOUR_S)
 
     def advance(self, chunk: Chunk) -> None:
         done = [(chunk.start_s, chunk.end_s)]
-        self.left, self.state.outdated = spans.without(self.left, done), spans.without(self.state.outdated, done)
+        self.left, self.state.outdated = (
+            spans.all_without(self.left, done),
+            spans.all_without(self.state.outdated, done),
+        )
         self.state.pulled = spans.union(self.state.pulled, done)
 
     def outdate(self, start_s: int, end_s: int) -> None:
-        again = spans.within(self.state.pulled, start_s, end_s)
+        again = spans.all_within(self.state.pulled, (start_s, end_s))
         self.left, self.state.outdated = spans.union(self.left, again), spans.union(self.state.outdated, again)
 
     def finish(self, error: str) -> None:

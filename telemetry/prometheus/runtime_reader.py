@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from telemetry.calc import spans
 from telemetry.calc.windows import DAY_S, HOUR_S
-from telemetry.prometheus.calc import spans
 from telemetry.prometheus.calc.names import HISTOGRAMS, OUTCOMES, START_TIME, Labels, Runtime, any_of, selector
 from telemetry.prometheus.calc.samples import Chunk, Samples
 from telemetry.prometheus.calc.streams import YOUNG_S, Stream, Streams, gaps_in, named

@@ -10,8 +10,8 @@ from django.utils import timezone
 from capacity.display.units import duration
 from capacity.operations.doctor import Checkup
 from capacity.times import moment_at
+from telemetry.calc import spans
 from telemetry.fleet.models import Source
-from telemetry.prometheus.calc import spans
 from telemetry.prometheus.models import SyncState
 
 STALE_S = 1800
@@ -61,7 +61,7 @@ def _status(source: Source, state: SyncState, start_s: int | None, end_s: int) -
     from_s, to_s = (start_s, end_s) if start_s else (state.since_s, last_s)
     share = None
     if from_s and to_s and from_s < to_s:
-        share = spans.length_s(spans.within(state.pulled, from_s, to_s)) / (to_s - from_s)
+        share = spans.total_s(spans.all_within(state.pulled, (from_s, to_s))) / (to_s - from_s)
     behind_s = max(0, end_s - state.newest_s) if state.newest_s else None
     is_stale = behind_s is None or behind_s > STALE_S
     if state.error or not is_stale:

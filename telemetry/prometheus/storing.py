@@ -3,18 +3,18 @@
 import numpy as np
 
 from capacity.database import insert_rows
+from telemetry.calc import spans
 from telemetry.calc.windows import PROMETHEUS, WINDOW_S, Window
 from telemetry.fleet.models import Pool, Source, Workload
 from telemetry.models import RawWindow, Reading
-from telemetry.prometheus.calc import spans
 from telemetry.prometheus.calc.outcome import Outcome
-from telemetry.prometheus.calc.samples import Chunk
+from telemetry.prometheus.calc.samples import Chunk, spans_of
 from telemetry.prometheus.facts import Subject, field_of, replace_facts
 from telemetry.prometheus.models import Served
 from telemetry.traffic.store import replace_readings, replace_windows
 
 
-def store(subject: Subject, home: Source, outcome: Outcome, chunk: Chunk, allowed: spans.Spans) -> None:
+def store(subject: Subject, home: Source, outcome: Outcome, chunk: Chunk, allowed: list[spans.Span]) -> None:
     """The sources are already added up, so all goes under one of them, and replaces what the others had."""
     for first_s, last_s in allowed:
         windows = [window for window in outcome.windows if first_s <= window.start_s < last_s]
@@ -27,9 +27,9 @@ def store(subject: Subject, home: Source, outcome: Outcome, chunk: Chunk, allowe
             for other in Source.objects.filter(pk__in=old.exclude(source=home).values("source")):
                 replace_readings(subject, other, start_s, end_s, [])
             replace_readings(subject, home, start_s, end_s, states)
-        facts = {key: spans.of_windows(flags, chunk.start_s) for key, flags in outcome.seen.items()}
+        facts = {key: spans_of(flags, chunk.start_s) for key, flags in outcome.seen.items()}
         known = [(start_s, start_s + WINDOW_S) for start_s in outcome.starts_s]
-        if known := spans.within(spans.union(known, *facts.values()), first_s, last_s):
+        if known := spans.all_within(spans.union(known, *facts.values()), (first_s, last_s)):
             replace_facts(subject, known[0][0], known[-1][1], facts)
         if isinstance(subject, Pool):
             _store_served(subject, outcome, chunk, first_s, last_s)

@@ -15,9 +15,9 @@ from capacity.jobs.leases import report
 from capacity.jobs.models import Job
 from capacity.stored import inputs_changed
 from capacity.times import moment_at
+from telemetry.calc import spans
 from telemetry.calc.windows import DAY_S, WINDOW_S
 from telemetry.fleet.models import Source, Workload
-from telemetry.prometheus.calc import spans
 from telemetry.prometheus.calc.outcome import Fleet, Outcome
 from telemetry.prometheus.calc.samples import Chunk
 from telemetry.prometheus.client import Client
@@ -99,10 +99,10 @@ class _Run:
                 self.results[source].error = str(error)
 
     def pull_all(self, deadline: float, show: Callable[[float, str], None]) -> None:
-        self.total_s = spans.length_s(self._left())
+        self.total_s = spans.total_s(self._left())
         while (left := self._left()) and time.monotonic() < deadline:
             first_s, end_s = left[-1]
-            done = max(0, 1 - spans.length_s(left) / self.total_s)
+            done = max(0, 1 - spans.total_s(left) / self.total_s)
             names = ", ".join(source.name for source in self.clients)
             show(done, f"Reading {names}, back from {moment_at(end_s):%d %b %Y, %H:%M} UTC.")
             chunk = Chunk(max(first_s, end_s - self.pace.length_s), end_s)
@@ -128,7 +128,7 @@ class _Run:
             *(f"No series matched the class {workload} in the time that was read." for workload in unmatched),
         ]
 
-    def _left(self) -> spans.Spans:
+    def _left(self) -> list[spans.Span]:
         is_wanted = self.group.classes or self.group.pools
         return spans.union(*(self.progress[source].left for source in self.clients)) if is_wanted else []
 
@@ -183,14 +183,14 @@ class _Run:
         sources = [source for source in self.group.sources if source.pk in spec.selection.sources]
         allowed = [(chunk.start_s, chunk.end_s)]
         for failed in (source for source in sources if source not in self.clients):
-            allowed = spans.without(allowed, self.progress[failed].state.pulled)
+            allowed = spans.all_without(allowed, self.progress[failed].state.pulled)
             seen = chunk.holding(np.array(outcome.starts_s) + 1.0)
             outcome.warn(f"The source {failed} could not be read, so the figures may be too low.", seen)
         begins_s = min(pulled.begins_s.get(source.pk, math.inf) for source in sources)
         if isinstance(subject, Workload) and chunk.start_s < begins_s <= chunk.end_s:
             oldest_s = (math.ceil(begins_s / WINDOW_S) - 1) * WINDOW_S
             if is_history_cut(subject, oldest_s):
-                allowed = spans.without(allowed, [(oldest_s, oldest_s + WINDOW_S)])
+                allowed = spans.all_without(allowed, [(oldest_s, oldest_s + WINDOW_S)])
         store(subject, sources[0], outcome, chunk, allowed)
         self.matched.add(subject)
         for source in (source for source in sources if source in self.clients):

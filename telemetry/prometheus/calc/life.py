@@ -7,9 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from telemetry.calc import spans
 from telemetry.calc.histogram import Floats
 from telemetry.calc.windows import HOUR_S, WINDOW_S
-from telemetry.prometheus.calc import spans
 from telemetry.prometheus.calc.copies import SAME_START_S, Target
 from telemetry.prometheus.calc.samples import Chunk, Flags, Indices, earlier, side_by_side, window_end_s
 from telemetry.prometheus.calc.streams import YOUNG_S, Stream, gaps_in, rate_of
@@ -52,7 +52,7 @@ class Life:
         waits_s = np.diff(self.scrapes_s, prepend=self.scrapes_s[0])
         return (self.after_gap | (waits_s > 1.5 * WINDOW_S)) & ~self.restarted
 
-    def to_reread(self, chunk: Chunk) -> Iterator[tuple[Stream, spans.Spans]]:
+    def to_reread(self, chunk: Chunk) -> Iterator[tuple[Stream, list[spans.Span]]]:
         """The windows in which a last value is not enough. After a restart it can be a dead series' value."""
         events = self.after_gap | self.restarted | self.unsteady | (self.is_spread & (self.scrapes_s > chunk.end_s))
         events[0] = True
@@ -62,7 +62,7 @@ class Life:
         in_window = np.isin(ends_s, ends_s[events])
         for number, stream in enumerate(self.streams):
             mine_s = np.unique(ends_s[in_window & (self.owners == number)]).astype(int).tolist()
-            if missing := spans.without(((end_s - WINDOW_S, end_s) for end_s in mine_s), stream.reread):
+            if missing := spans.all_without(((end_s - WINDOW_S, end_s) for end_s in mine_s), stream.reread):
                 yield stream, missing
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from telemetry.calc.histogram import Floats
+from telemetry.calc.spans import Span
 from telemetry.calc.windows import WINDOW_S
 
 Flags = NDArray[np.bool_]
@@ -112,3 +113,9 @@ def mean_known(parts: list[Floats], windows: int) -> Floats:
 
 def ratio(top: Floats, bottom: Floats) -> Floats:
     return top / np.where(bottom > 0, bottom, np.nan)
+
+
+def spans_of(flags: Flags, start_s: int) -> list[Span]:
+    """The runs of windows that are flagged."""
+    edges_s = (start_s + WINDOW_S * np.flatnonzero(np.diff(flags, prepend=False, append=False))).tolist()
+    return list(zip(edges_s[::2], edges_s[1::2], strict=True))

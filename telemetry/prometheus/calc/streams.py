@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from telemetry.calc import spans
 from telemetry.calc.histogram import Floats
 from telemetry.calc.windows import WINDOW_S
-from telemetry.prometheus.calc import spans
 from telemetry.prometheus.calc.names import Labels, Runtime, first_label
 from telemetry.prometheus.calc.samples import Flags, Samples, earlier, side_by_side, window_end_s
 
@@ -39,7 +39,7 @@ class Stream:
     witnesses: list[Samples] = field(default_factory=list)  # a few series, scrape by scrape
     started: list[Samples] = field(default_factory=list)  # its start time, scrape by scrape
     raw: list[Samples] = field(default_factory=list)  # every series, scrape by scrape, in `reread`
-    reread: spans.Spans = field(default_factory=list)
+    reread: list[spans.Span] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
     def witnessed_s(self) -> Floats:
