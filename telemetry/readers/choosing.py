@@ -29,6 +29,8 @@ class Chooser:
     def choose(self, cells: pd.DataFrame) -> pd.DataFrame:
         """A row that names no model, such as an idle bucket, is always kept."""
         cells = cells.rename(columns={"chosen class": "class"})
+        if "class" in cells:  # macOS writes an accent as a character of its own
+            cells["class"] = cells["class"].str.normalize("NFC")
         if "model" in cells:
             if len(self.models) <= MOST_LISTED:
                 self.models.update(cells["model"][~is_blank(cells["model"])].unique()[: MOST_LISTED + 1])

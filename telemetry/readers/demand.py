@@ -1,21 +1,24 @@
 """Loadline's demand table: a timestamp, and the requests in the interval that starts then."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 
 from capacity.display.units import duration, plural
 from telemetry.calc.demand import COLUMNS, VALUES
 from telemetry.calc.windows import DAY_S, HOUR_S
-from telemetry.readers.columns import CACHED_TOKENS, CLASS, INPUT_TOKENS, OUTPUT_TOKENS, TIME
+from telemetry.readers.choosing import Chooser, with_class_column
+from telemetry.readers.columns import CACHED_TOKENS, CLASS, DATE, INPUT_TOKENS, MODEL, OUTPUT_TOKENS, TIME
 from telemetry.readers.document import Document
 from telemetry.readers.numbers import Numbers
 from telemetry.readers.records import DemandTable, ReadOptions
-from telemetry.readers.table import Table, find_table, without_total
+from telemetry.readers.table import TOTAL, Table, find_table, is_blank, without_total
 from telemetry.readers.timestamps import Timestamps, time_cells
 
 NAMES = {
-    "timestamp": [*TIME, "ds", "hour", "period", "interval_start"],
-    "date": ["day"],
+    "timestamp": [*TIME, "ds", "hour", "period", "interval_start", "period_start", "window_start", "bucket"],
+    "date": DATE,
     "value": [
         "requests",
         "request_count",
@@ -31,11 +34,13 @@ NAMES = {
         "requests_count",
         "requests_total",
         "number_of_requests",
+        "reqs",
         "y",
     ],
     "class": CLASS,
-    "input_tokens": INPUT_TOKENS,
-    "output_tokens": OUTPUT_TOKENS,
+    "model": MODEL,
+    "input_tokens": [*INPUT_TOKENS, "total_input_tokens", "total_prompt_tokens"],
+    "output_tokens": [*OUTPUT_TOKENS, "total_output_tokens", "total_completion_tokens"],
     "cached_tokens": CACHED_TOKENS,
 }
 MAX_ROWS = 5_000_000
@@ -46,36 +51,63 @@ RUN = 5  # this many hourly or daily steps in a row, in a finer file, are rows o
 
 
 def read(document: Document, options: ReadOptions) -> DemandTable | None:
-    table = find_table(document, NAMES, lambda found: "value" in found and ("timestamp" in found or "date" in found))
+    table = find_table(document, with_class_column(NAMES, options), _is_header)
     if table is None:
         return None
-    cells = without_total(table.whole(MAX_ROWS), "date" if "date" in table else "timestamp")
+    chooser = Chooser(table, options)
+    cells = chooser.choose(without_total(table.whole(MAX_ROWS), "date" if "date" in table else "timestamp"))
+    result = DemandTable(format="demand table", series={}, warnings=chooser.finish())
     times = time_cells(cells)
     numbers = Numbers(table, cells, VALUES, options.decimal)
-    names = cells["class"] if "class" in table else times.str[:0]
-    start_s = Timestamps(table, options, repeat_step_s=0).read(times, names)
+    names, models = (cells[name] if name in cells else times.str[:0] for name in ("class", "model"))
+    start_s = Timestamps(table, options, repeat_step_s=0).read(times, names + "\n" + models)
     rows = pd.DataFrame({name: numbers.read(cells[name]) if name in table else np.nan for name in VALUES}, cells.index)
-    rows["start_s"] = np.round(start_s).astype(np.int64)
+    rows["start_s"], rows["model"] = np.round(start_s).astype(np.int64), models
 
-    result = DemandTable(format="demand table", series={})
     for name, own in rows.groupby(names, sort=False):
-        series = _series(table, str(name), times, own, options, result.warnings)
-        if len(series):
+        distinct = _distinct(table, times, own, result.warnings)
+        if len(series := _series(table, str(name), times, distinct, options, result.warnings)):
             result.series[str(name)] = series
     if not result.series:
         raise document.refuse(f"the column {table.label('value')} holds no numbers.")
+    if any(map(_looks_cumulative, result.series.values())):
+        result.warnings.append(
+            f"The column {table.label('value')} never falls, like a running total. Each value is read as the requests "
+            "of its own interval: if it is a counter, export its increases."
+        )
     return result
 
 
-def _series(
-    table: Table, name: str, times: pd.Series, rows: pd.DataFrame, options: ReadOptions, warnings: list[str]
-) -> pd.DataFrame:
+def _is_header(found: Collection[str]) -> bool:
+    return "value" in found and ("timestamp" in found or "date" in found)
+
+
+def _looks_cumulative(rows: pd.DataFrame) -> bool:
+    """Real demand falls at some hour of two days."""
+    values, lengths_s = rows["value"], rows["length_s"]
+    is_telling = lengths_s.max() <= HOUR_S and lengths_s.sum() >= 2 * DAY_S
+    return bool(is_telling and values.is_monotonic_increasing and values.nunique() > len(values) / 2)
+
+
+def _distinct(table: Table, times: pd.Series, rows: pd.DataFrame, warnings: list[str]) -> pd.DataFrame:
+    """One row for each time, in order. Several models' rows add up, and a gap in one of them is a gap in the sum."""
     distinct = rows.drop_duplicates().sort_values("start_s", kind="stable")
-    if (repeated := distinct["start_s"].duplicated()).any():
-        cause = "appears twice with different values. Keep one row, or add a class column."
-        raise table.refuse(times[distinct.index], repeated, cause)
+    if (repeated := distinct.duplicated(["start_s", "model"])).any():
+        cause = "appears twice with different values. Keep one row, or name the column that parts them with "
+        raise table.refuse(times[distinct.index], repeated, cause + "--class-column.")
+    is_unnamed = is_blank(distinct["model"]) | distinct["model"].str.fullmatch(f"{TOTAL}|all( models)?")
+    if (summed := is_unnamed & (distinct["value"] > 0) & distinct.duplicated("start_s", keep=False)).any():
+        cause = "has rows for models and one for none, which could be their total. Remove it, or name its model."
+        raise table.refuse(times[distinct.index], summed, cause)
     if len(distinct) < len(rows):
         warnings.append(f"{plural(len(rows) - len(distinct), 'row is', 'rows are')} repeated, and counted once.")
+    totals = distinct.groupby("start_s")[VALUES].sum(skipna=False).reset_index()
+    return totals.set_axis(distinct.drop_duplicates("start_s").index)
+
+
+def _series(
+    table: Table, name: str, times: pd.Series, distinct: pd.DataFrame, options: ReadOptions, warnings: list[str]
+) -> pd.DataFrame:
     times, start_s = times[distinct.index], distinct["start_s"].to_numpy()
     if (lengths_s := _as_stored_s(name, times, start_s, options)) is None:
         lengths_s = _lengths_s(table, times, start_s, options, warnings)
@@ -165,7 +197,9 @@ def _usual_step_s(table: Table, times: pd.Series, steps_s: np.ndarray) -> int:
         if _is_date(times.iloc[0]):
             return DAY_S
         raise table.refuse(
-            times, times.notna(), "is the only row, so its interval is unknown. State it, as in --interval 1h."
+            times,
+            times.notna(),
+            "is the only row of its class, so its interval is unknown. State it, as in --interval 1h.",
         )
     sizes, counts = np.unique(steps_s, return_counts=True)
     common = sizes[(counts >= min(3, counts.max())) | np.isin(sizes, (HOUR_S, DAY_S))]

@@ -15,6 +15,7 @@ from telemetry.readers.document import Document
 REMARK = r"(?://|#|```)[^\n]*"  # a comment, or a fence from Markdown
 PREAMBLE = rf"\s*+(?:{REMARK}\s*+)*+"
 LIST_START = re.compile(PREAMBLE + r'(?:\{[^{}\[\]]{0,500}?"(?:data|requests)"\s*:\s*)?\[\s*(?=\{)')
+ANTHROPIC_INPUT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 AFTER_ITEM = re.compile(r"\s*(?:,\s*)?")
 
 Record = tuple[int, dict[str, Any]]  # the line on which it starts, and the object
@@ -48,7 +49,7 @@ def _on_lines(document: Document) -> Iterator[Record]:
                 record = None
             if not isinstance(record, dict):
                 raise document.refuse("the line is not a JSON object, is nested too deeply, or is cut short.", number)
-            yield number, record
+            yield number, _with_usage(record)
 
 
 def _listed(document: Document, text: str) -> Iterator[Record]:
@@ -63,7 +64,18 @@ def _listed(document: Document, text: str) -> Iterator[Record]:
             record = None
         if not isinstance(record, dict):
             raise document.refuse("the item is not a JSON object, is nested too deeply, or is cut short.", line)
-        yield line, record
+        yield line, _with_usage(record)
         at = AFTER_ITEM.match(text, at).end()  # type: ignore[union-attr]
     if re.search(r'\[\s*\{\s*"', text[at:]):
         raise document.refuse("a second list follows the first. Save each in a file of its own.", line)
+
+
+def _with_usage(record: dict[str, Any]) -> dict[str, Any]:
+    """A logged answer has its token counts under "usage". Anthropic's input there leaves out what is cached."""
+    if not isinstance(usage := record.get("usage"), dict):
+        return record
+    parts = [usage.get(name) or 0 for name in ANTHROPIC_INPUT]
+    if usage.get("input_tokens") is not None and "prompt_tokens" not in usage and all(type(n) is int for n in parts):
+        usage = usage | {"input_tokens": sum(parts)}
+    details = usage.get("prompt_tokens_details") or usage.get("input_tokens_details")
+    return (details if isinstance(details, dict) else {}) | usage | record

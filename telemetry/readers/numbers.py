@@ -8,10 +8,10 @@ from telemetry.calc.histogram import Floats
 from telemetry.readers.table import Table, is_blank
 
 SPACES = "[ \u00a0\u202f\u2009'’]"
-EXPONENT = r"(?:[eE][-+]?\d{1,3})?"
+EXPONENT = r"(?:[eE][-+]?[0-9]{1,3})?"
 SPELLINGS = {
-    "point": rf"[-+]?(?:\d+|[1-9]\d{{0,2}}(?:,\d{{2,3}})*,\d{{3}})(?:\.\d*)?{EXPONENT}|[-+]?\.\d+{EXPONENT}",
-    "comma": rf"[-+]?(?:\d+|[1-9]\d{{0,2}}(?:\.\d{{3}})+)(?:,\d*)?{EXPONENT}",
+    "point": rf"[-+]?(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:,[0-9]{{2,3}})*,[0-9]{{3}})(?:\.[0-9]*)?|\.[0-9]+){EXPONENT}",
+    "comma": rf"[-+]?(?:[0-9]+|[1-9][0-9]{{0,2}}(?:\.[0-9]{{3}})+)(?:,[0-9]*)?{EXPONENT}",
 }
 LARGEST = 1e18
 
@@ -38,9 +38,17 @@ class Numbers:
             raise self.table.refuse(cells, values < 0, "is negative.")
         return values
 
+    def seconds(self, cells: pd.Series, per_s: int) -> Floats:
+        """Durations in the column's unit, of which a second has `per_s`. A cell may name its own, as in 240 ms."""
+        if not cells.str.endswith("s").any():
+            return self.read(cells) / per_s
+        own_per_s = np.where(cells.str.endswith("ms"), 1000, np.where(cells.str.endswith("s"), 1, per_s))
+        seconds: Floats = self.read(cells.str.replace(r"([0-9]) ?m?s$", r"\1", regex=True)) / own_per_s
+        return seconds
+
     def plain(self, cells: pd.Series, *, whole: bool = False) -> pd.Series:
         """The cells respelt as 1234.5, which Decimal can also read."""
-        if cells.str.fullmatch(r"(?:\d+(?:\.\d+)?)?" if self.decimal == "point" else r"\d*").all():
+        if cells.str.fullmatch(r"(?:[0-9]+(?:\.[0-9]+)?)?" if self.decimal == "point" else r"[0-9]*").all():
             return cells
         text = _tidy(cells)
         self.decimal = self.decimal or _evidence(text)
@@ -57,7 +65,7 @@ class Numbers:
 
     def _assume(self, cells: pd.Series, text: pd.Series, whole: bool) -> str:
         """Every marked number looks like 1.234 or 1,234."""
-        points, commas = text.str.fullmatch(r"[-+]?\d+\.\d{3}"), text.str.fullmatch(r"[-+]?\d+,\d{3}")
+        points, commas = text.str.fullmatch(r"[-+]?[0-9]+\.[0-9]{3}"), text.str.fullmatch(r"[-+]?[0-9]+,[0-9]{3}")
         if not (points | commas).any():
             return "point"
         if whole and points.any() != commas.any() and not text[points].str.endswith("000").all():
@@ -77,7 +85,7 @@ def as_floats(plain: pd.Series) -> Floats:
 
 
 def _tidy(cells: pd.Series) -> pd.Series:
-    return cells.str.replace(rf"{SPACES}(\d{{3}})", r"\1", regex=True).str.replace("−", "-", regex=False)
+    return cells.str.replace(rf"{SPACES}([0-9]{{3}})", r"\1", regex=True).str.replace("−", "-", regex=False)
 
 
 def _evidence(text: pd.Series) -> str:

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 
-from telemetry.readers import demand, exposition, load_points, quality, requests, usage
+from capacity.display.units import listed
+from telemetry.readers import columns, demand, exposition, load_points, quality, request_columns, requests, usage
 from telemetry.readers.benchmarks import formats
+from telemetry.readers.billing import costs
 from telemetry.readers.billing import formats as billing
 from telemetry.readers.document import Document, NotResultsError
 from telemetry.readers.records import Parsed, ReadOptions
+from telemetry.readers.table import Names, Table, find_table
 
 # Tools' files and tables come first: they are recognised by their start, so a huge log is never parsed whole.
 READERS: dict[str, Callable[[Document, ReadOptions], Parsed | None]] = {
@@ -21,6 +24,14 @@ READERS: dict[str, Callable[[Document, ReadOptions], Parsed | None]] = {
     "score tables (task, score)": quality.read_table,
     **exposition.READERS,
 }
+WHEN = [*request_columns.NAMES["timestamp"], *demand.NAMES["timestamp"], "date", *columns.DATE]
+LENGTHS = {"input_tokens": columns.INPUT_TOKENS, "output_tokens": columns.OUTPUT_TOKENS}
+NEEDED: dict[str, Names] = {
+    "a request log": {"timestamp": [*WHEN, "arrival_s", "arrival_ms"], **LENGTHS},
+    "a demand table": {"timestamp": WHEN, "value": demand.NAMES["value"]},
+    "a load test": {**LENGTHS, "rate": [*columns.RATE, "concurrency", *columns.CONCURRENCY]},
+    "a Costs table": {name: costs.NAMES[name] for name in ("month", "amount")},
+}
 
 
 def read(document: Document, options: ReadOptions) -> Parsed:
@@ -32,4 +43,17 @@ def read(document: Document, options: ReadOptions) -> Parsed:
     start = document.head.strip().partition("\n")[0].strip()[:80]
     seen = f" It starts with {start!r}." if start.isprintable() and start else ""
     cause = f"the format is not known, or a column is missing.{seen}"
-    raise NotResultsError(document.name, cause, f"Loadline reads {'; '.join(READERS)}.")
+    raise NotResultsError(document.name, cause, _nearest_table(document) or f"Loadline reads {'; '.join(READERS)}.")
+
+
+def _nearest_table(document: Document) -> str:
+    """What the file lacks to be one of Loadline's own tables, if that is one column."""
+    lacks = []
+    for kind, needed in NEEDED.items():
+        if table := _one_short(document, needed):
+            lacks += [f"{kind} needs one named {name}" for name in needed if name not in table]
+    return f"Besides its columns, {listed(lacks)}." if lacks else ""
+
+
+def _one_short(document: Document, needed: Names) -> Table | None:
+    return find_table(document, needed, lambda found: len(found) == len(needed) - 1)

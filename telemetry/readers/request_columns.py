@@ -5,19 +5,40 @@ import pandas as pd
 
 from telemetry.calc.requests import ERROR, OK, REJECTED, UNSAFE, UNSTATED
 from telemetry.readers import demand
-from telemetry.readers.columns import CACHED_TOKENS, CLASS, CONCURRENCY, INPUT_TOKENS, MODEL, OUTPUT_TOKENS, RATE, TIME
+from telemetry.readers.columns import (
+    CACHED_TOKENS,
+    CLASS,
+    CONCURRENCY,
+    DATE,
+    INPUT_TOKENS,
+    MODEL,
+    OUTPUT_TOKENS,
+    RATE,
+    TIME,
+)
 from telemetry.readers.table import Table, is_blank
 
 DURATIONS = {
     "ttft": ["ttft", "time_to_first_token", "first_token_latency"],
-    "e2e": ["e2e", "latency", "e2e_latency", "duration", "request_duration", "total_latency", "response_time"],
+    "e2e": [
+        "e2e",
+        "latency",
+        "e2e_latency",
+        "duration",
+        "request_duration",
+        "total_latency",
+        "response_time",
+        "request_latency",
+        "total_time",
+        "elapsed",
+    ],
     "queue": ["queue", "queue_time", "queue_wait"],
     "tool": ["tool", "tool_time"],
 }
 UNITS = {"s": ("s", "sec", "secs", "seconds"), "ms": ("ms", "msec", "millis", "milliseconds")}
 NAMES = {
-    "timestamp": [*TIME, "arrival_time", "arrived_at", "request_time"],
-    "date": ["day"],
+    "timestamp": [*TIME, "arrival_time", "arrived_at", "request_time", "received_at", "created"],
+    "date": DATE,
     "arrival_s": ["arrival", "arrival_seconds", "arrival_time_s"],
     "arrival_ms": [],
     "end_time": ["finished_at", "completed_at", "ended_at"],
@@ -30,7 +51,8 @@ NAMES = {
     "class": CLASS,
     "model": MODEL,
     "tenant": ["tenant_id", "team", "team_id"],
-    "status": ["status_code", "http_status", "http_code", "outcome"],
+    "status": ["status_code", "http_status", "http_code", "outcome", "response_code", "http_status_code"],
+    "success": ["succeeded", "is_success"],
     "run": [],
     "offered_rate": RATE,
     "concurrency": CONCURRENCY,
@@ -50,11 +72,16 @@ TOKENS = ["input_tokens", "output_tokens", "cached_tokens"]
 NUMERIC = [*(f"{metric}_{unit}" for metric in DURATIONS for unit in UNITS), "arrival_s", "offered_rate", *TOKENS]
 STATUSES = {
     **dict.fromkeys(["ok", "success", "succeeded", "successful", "completed", "done"], OK),
-    **dict.fromkeys(["rejected", "throttled", "rate_limited", "429", "503", "529"], REJECTED),
-    **dict.fromkeys(["error", "failed", "failure", "timeout", "cancelled", "canceled", "aborted"], ERROR),
+    **dict.fromkeys(
+        ["rejected", "throttled", "rate_limited", "too_many_requests", "overloaded", "429", "503", "529"], REJECTED
+    ),
+    **dict.fromkeys(
+        ["error", "failed", "failure", "errored", "timeout", "timed_out", "cancelled", "canceled", "aborted"], ERROR
+    ),
     "unsafe": UNSAFE,
     "": UNSTATED,
 }
+SUCCESSES = {**dict.fromkeys(["true", "yes", "1"], OK), **dict.fromkeys(["false", "no", "0"], ERROR), "": UNSTATED}
 
 
 def statuses(table: Table, cells: pd.Series) -> np.ndarray:
@@ -65,9 +92,16 @@ def statuses(table: Table, cells: pd.Series) -> np.ndarray:
     return found
 
 
+def successes(table: Table, cells: pd.Series) -> np.ndarray:
+    found = cells.where(~is_blank(cells), "").str.lower().map(SUCCESSES)
+    if found.isna().any():
+        raise table.refuse(cells, found.isna(), "is not true or false.")
+    return found.to_numpy(dtype=np.int8)
+
+
 def _status(text: str) -> int:
     if not (text[:3].isdecimal() and "100" <= text[:3] < "600" and text[3:4] in ("", " ", ".", ",")):
-        return STATUSES.get(text.replace(" ", "_"), -1)
+        return STATUSES.get(text.replace(" ", "_").replace("-", "_"), -1)
     return OK if text.startswith("2") else STATUSES.get(text[:3], ERROR)
 
 

@@ -14,7 +14,17 @@ from telemetry.readers.choosing import Chooser, with_class_column
 from telemetry.readers.document import Document
 from telemetry.readers.numbers import Numbers
 from telemetry.readers.records import Benchmark, ReadOptions, RequestLog
-from telemetry.readers.request_columns import DURATIONS, NAMES, NUMERIC, TOKENS, UNITS, hashed, statuses, tenants
+from telemetry.readers.request_columns import (
+    DURATIONS,
+    NAMES,
+    NUMERIC,
+    TOKENS,
+    UNITS,
+    hashed,
+    statuses,
+    successes,
+    tenants,
+)
 from telemetry.readers.request_runs import points_of_runs
 from telemetry.readers.table import Table, find_table, is_blank, plain_name, without_total
 from telemetry.readers.timestamps import Timestamps, time_cells
@@ -77,7 +87,7 @@ class _Reader:
         unit_s = {"arrival_s": 1.0, "arrival_ms": 0.001}.get(self.column, TRACE_UNITS_S.get(self.format))
         self.clock = Timestamps(table, options, REPEAT_STEP_S, unit_s)
         self.later_clocks = {name: Timestamps(table, options, REPEAT_STEP_S) for name in ("end_time", "first_token_at")}
-        self.cache_hits = self.ended_early = 0
+        self.cache_hits = self.ended_early = self.over_cached = 0
 
     def chunks(self) -> Iterator[pd.DataFrame]:
         numbers, chooser = None, Chooser(self.table, self.options)
@@ -102,6 +112,11 @@ class _Reader:
         if self.cache_hits:
             hits = plural(self.cache_hits, "request was", "requests were")
             self.warnings.append(f"{hits} answered from the gateway's cache. They count, with all input as cached.")
+        if self.over_cached:
+            self.warnings.append(
+                f"{plural(self.over_cached, 'request has', 'requests have')} more cached tokens than input tokens, so "
+                "the input seems to leave out its cached part, and is too low. Add that part to it."
+            )
         if self.ended_early:
             early = plural(self.ended_early, "request ends", "requests end")
             self.warnings.append(f"{early} before starting. Their latency is left out.")
@@ -111,6 +126,8 @@ class _Reader:
         columns: dict[str, np.ndarray] = {n: numbers.read(cells[n], whole=True) for n in TOKENS if n in table}
         if "status" in table:
             status = statuses(table, cells["status"])
+        elif "success" in table:
+            status = successes(table, cells["success"])
         elif self.format == BURSTGPT:  # it marks a failure by an empty answer
             status = np.where(columns["output_tokens"] == 0, ERROR, OK).astype(np.int8)
         else:
@@ -122,6 +139,7 @@ class _Reader:
             is_hit = (cells["cache_hit"].str.lower() == "true").to_numpy()
             columns["cached_tokens"] = np.where(is_hit, columns["input_tokens"], columns.get("cached_tokens", np.nan))
             self.cache_hits += int(is_hit.sum())
+        self.over_cached += int((columns.get("cached_tokens", 0) > columns["input_tokens"]).sum())
         return columns | {"status": status}
 
     def _durations(
@@ -135,7 +153,7 @@ class _Reader:
             for unit, per_s in (("ms", 1000), ("s", 1)):
                 if f"{metric}_{unit}" in self.table:
                     stated[metric] = cells[f"{metric}_{unit}"]
-                    values = numbers.read(stated[metric]) / per_s
+                    values = numbers.seconds(stated[metric], per_s)
                     columns[f"{metric}_s"] = np.where(np.isnan(values), columns.get(f"{metric}_s", np.nan), values)
         if "ttft_s" in columns and "e2e_s" in columns:
             late = (columns["ttft_s"] > columns["e2e_s"] + 0.002) & (status != REJECTED) & (status != ERROR)

@@ -16,6 +16,7 @@ COUNT = "-?[0-9 ,.'\u00a0\u202f]+(?:[eE][-+]?[0-9]+)?"  # of seconds, say, with 
 PLAIN_ISO = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:\d\d)?"
 COMPACT_DATE = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])(?:[0-2]\d(?:[0-5]\d){0,2})?"
 DAY_AND_MONTH = r"^(\d{1,2})([/.-]) ?(\d{1,2})[/.-] ?(\d{4}|\d\d)\b,?(.*)$"
+ACCESS_LOG = r"^\[?(\d\d)/([A-Z]{3})/(\d{4}):([^\]]+)\]?$"  # as nginx and Apache write times
 OFFSET = r"\d\d:?\d\d(?:[.,]\d+)?(?: ?[AP]M)? ?(?:Z|(?:UTC|GMT)?[-+]\d{1,2}(?::?\d\d)?|UTC|GMT)$"
 EARLIEST_UNIX_S = 1e8  # March 1973; smaller numbers count from the start of a trace
 LONGEST_TRACE_S = 1e9  # larger numbers are Unix times, from September 2001
@@ -92,6 +93,7 @@ class Timestamps:
     def _respelt(self, cells: pd.Series) -> tuple[pd.Series, np.ndarray]:
         """The times, as if in UTC where they state no offset, and which of them state one."""
         text = self._year_first(cells).str.upper().str.replace(r"(:\d\d),(\d)", r"\1.\2", regex=True)
+        text = text.str.replace(ACCESS_LOG, r"\1 \2 \3 \4", regex=True)
         text = text.str.replace(r"^(\d{8})(\d{2,6})$", r"\1T\2", regex=True)
         has_offset = (text.str.contains(OFFSET) & text.str.contains(r":|\dT\d")).to_numpy()
         text = text.str.replace(r" ?(?:UTC|GMT)([-+])", r"\1", regex=True)  # GMT+2 is east, whatever POSIX says

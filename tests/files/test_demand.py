@@ -127,3 +127,35 @@ def test_hourly_token_totals_are_not_silently_taken_for_three_requests():
     rows = "".join(f"2026-03-02 0{hour}:00,90000,8000\n" for hour in range(3))
 
     assert "If they are totals" in parse(f"timestamp,input_tokens,output_tokens\n{rows}").warnings[0]
+
+
+BY_MODEL = "date,model,requests\n2026-03-02,a,10\n2026-03-02,b,5\n2026-03-03,a,20\n2026-03-03,b,\n2026-03-04,a,7\n"
+
+
+def test_models_add_up_and_a_gap_in_one_is_a_gap_in_the_sum():
+    rows = demand_in(BY_MODEL)
+
+    assert rows[["start_s", "value"]].to_numpy().tolist() == [[unix("2026-03-02"), 15], [unix("2026-03-04"), 7]]
+    assert "adds up several models (a and b)" in parse(BY_MODEL).warnings[0]
+    assert demand_in(BY_MODEL, model="a")["value"].tolist() == [10, 20, 7]
+    assert demand_in(BY_MODEL, "b", class_column="model")["value"].tolist() == [5]
+
+
+@pytest.mark.parametrize("name", ["", "Total", "All models"])
+def test_a_total_among_models_is_not_counted_twice(name):
+    with pytest.raises(InputError, match=r"line 7: .*could be their total"):
+        parse(f"{BY_MODEL}2026-03-02,{name},15\n")
+
+
+def test_a_counter_is_warned_about_and_a_daily_cycle_is_not():
+    def warnings(value):
+        return parse("timestamp,value\n" + "".join(f"{1772409600 + 3600 * n},{value(n)}\n" for n in range(48))).warnings
+
+    assert "like a running total" in warnings(lambda hour: 100 * hour)[0]
+    assert warnings(lambda hour: 100 * (hour % 24)) == warnings(lambda hour: 100) == []
+
+
+def test_an_accent_is_the_same_class_however_it_is_encoded():
+    text = "date,class,value\n2026-03-02,caf\u00e9,1\n2026-03-03,cafe\u0301,2\n"
+
+    assert demand_in(text, "caf\u00e9")["value"].tolist() == [1, 2]

@@ -152,3 +152,45 @@ def test_a_fault_is_named_with_its_place(text, message):
 def test_an_endless_line_is_refused():
     with pytest.raises(InputError, match="line 2: the line is longer than"):
         requests_in(f"{HEADER}\n" + "9" * 2**24)
+
+
+def test_a_gateways_own_names_times_and_units_are_read():
+    text = "received_at,num_prompt_tokens,tokens_out,success,ttft_s,total_time_ms\n"
+    text += "[02/Mar/2026:10:00:01 +0100],800,90,true,240 ms,2.5s\n[02/Mar/2026:10:00:02 +0100],70,0,FALSE,0.5,900\n"
+
+    assert requests_in(text)[["time_s", "input_tokens", "status", "ttft_s", "e2e_s"]].to_numpy().tolist() == [
+        [unix("2026-03-02 09:00:01"), 800, OK, 0.24, 2.5],
+        [unix("2026-03-02 09:00:02"), 70, ERROR, 0.5, 0.9],
+    ]
+
+
+@pytest.mark.parametrize(
+    "usage",
+    [
+        {"prompt_tokens": 1000, "completion_tokens": 50, "prompt_tokens_details": {"cached_tokens": 300}},
+        {"input_tokens": 1000, "output_tokens": 50, "input_tokens_details": {"cached_tokens": 300}},
+        {"input_tokens": 600, "output_tokens": 50, "cache_read_input_tokens": 300, "cache_creation_input_tokens": 100},
+    ],
+    ids=["chat completions", "responses", "messages"],
+)
+def test_a_logged_answers_input_includes_its_cached_part(usage):
+    rows = requests_in(json.dumps({"created": 1772445600, "usage": usage}) + "\n")
+
+    assert rows[["input_tokens", "output_tokens", "cached_tokens"]].to_numpy().tolist() == [[1000, 50, 300]]
+
+
+def test_more_cached_than_input_tokens_is_warned_about():
+    log = parse(f"{HEADER},cached_tokens\n2026-03-02 10:00:01,20,5,900\n")
+    list(log.chunks)
+
+    assert "1 request has more cached tokens than input tokens" in log.warnings[0]
+
+
+def test_a_log_that_lacks_one_column_is_told_which():
+    with pytest.raises(InputError, match="a request log needs one named output_tokens"):
+        parse("timestamp,input_tokens,answer\n2026-03-02 10:00:01,20,5\n")
+
+
+def test_full_width_digits_are_refused_with_their_line():
+    with pytest.raises(InputError, match=r"line 2: column input_tokens: .* is not a number"):
+        requests_in(f"{HEADER}\n2026-03-02 10:00:01,\uff12\uff10,5\n")
