@@ -11,12 +11,12 @@ from capacity.display.units import plural
 from planning.performance.calc.answers import MAX_RATE, MIN_RATE, Question
 from planning.performance.calc.simulator import MAX_REQUESTS, MAX_SEQUENCES, MAX_TOKENS, Requests
 from telemetry.calc.load_points import LoadPoint
-from telemetry.readers import bundles, recognise
-from telemetry.readers.columns import CONCURRENCY, INPUT_TOKENS, OUTPUT_TOKENS, RATE
+from telemetry.readers import bundles, load_points, recognise
+from telemetry.readers.columns import CONCURRENCY, RATE
 from telemetry.readers.document import Document
 from telemetry.readers.numbers import Numbers
 from telemetry.readers.records import Benchmark, ReadOptions, RequestLog
-from telemetry.readers.table import Table, find_table
+from telemetry.readers.table import Table, find_table, without_total
 
 MAX_QUESTIONS = 5_000
 MAX_RUNS = 1_000
@@ -28,8 +28,8 @@ MOST = {
     "cached_share": 1,
 }
 NAMES = {
-    "input_tokens": [*INPUT_TOKENS, "mean_input_tokens"],
-    "output_tokens": [*OUTPUT_TOKENS, "mean_output_tokens"],
+    "input_tokens": ["mean_input_tokens", *load_points.FIELDS["mean_input_tokens"]],
+    "output_tokens": ["mean_output_tokens", *load_points.FIELDS["mean_output_tokens"]],
     "rate": RATE,
     "concurrency": CONCURRENCY,
     "cached_share": ["cache_hit_share", "cache_hit"],
@@ -55,17 +55,15 @@ def read_questions(document: Document, options: ReadOptions, *, needs_load: bool
     table = find_table(document, NAMES, lambda found: {"input_tokens", "output_tokens"} <= set(found))
     if table is None:
         raise document.refuse("questions need the columns input_tokens, output_tokens, and rate or concurrency.")
-    cells = table.whole(MAX_QUESTIONS)
+    cells = without_total(table.whole(MAX_QUESTIONS), "profile" if "profile" in table else "input_tokens")
     columns = _numbers(table, cells, options)
-    if "arrivals" in table and (bad := ~cells["arrivals"].str.lower().isin(["poisson", "even", ""])).any():
-        raise table.refuse(cells["arrivals"], bad, "is not poisson or even.")
+    arrivals = load_points.arrivals_in(table, cells)
     questions = []
     for at, (line, row) in enumerate(zip(cells.index, cells.to_dict("records"), strict=True)):
         known = {name: values[at] for name, values in columns.items() if not math.isnan(values[at])}
         if needs_load and not (known.get("rate") or known.get("concurrency")):
             raise document.refuse("the row needs a rate or a concurrency above 0.", line)
-        arrivals = row.get("arrivals", "").lower() or None
-        questions.append(Question(**known, arrivals=arrivals, profile=row.get("profile") or None))
+        questions.append(Question(**known, arrivals=arrivals[at], profile=row.get("profile") or None))
     return questions
 
 

@@ -50,6 +50,11 @@ class Table:
         """The column's name as the file spells it."""
         return self.header[self.columns[column]].strip()
 
+    def unread(self, pattern: str) -> list[str]:
+        """The columns that are not read, though their plain names hold `pattern`."""
+        read = {self.header[at] for at in self.columns.values()}
+        return [name.strip() for name in self.every_name if name not in read and re.search(pattern, plain_name(name))]
+
     def refuse(self, cells: pd.Series, bad: Any, cause: str) -> InputError:
         """Names the first of `cells` that the mask `bad` picks."""
         line, text = next(iter(cells[bad].items()))
