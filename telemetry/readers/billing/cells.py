@@ -1,5 +1,6 @@
 """Money, currencies and months as people and providers write them."""
 
+import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from decimal import Decimal
@@ -14,6 +15,7 @@ from telemetry.readers.table import Names, Table, find_table, is_blank
 from telemetry.readers.timestamps import DAY_AND_MONTH, Timestamps
 
 SYMBOLS = {"€": "EUR", "£": "GBP", "₹": "INR", "$": "USD"}
+CODES = ("usd", "eur", "gbp", "chf", "cad", "aud", "nzd", "jpy", "cny", "inr", "sgd", "sek", "nok", "dkk", "pln", "brl")
 MARK = r"^([-+−(]?)\s*(?:[A-Z]{0,2}[$€£¥₹]|[A-Z]{3})\s*(?=[-−.,\d])|\s*(?:[$€£¥₹]|\b[A-Z]{3})(\)?)$"
 LARGEST = Decimal(10**15)
 MONTH_SPELLINGS = {
@@ -54,12 +56,15 @@ class Amounts:
         return amounts
 
 
-def currencies(table: Table, chunk: pd.DataFrame, amounts: list[str], in_header: str = "") -> pd.Series:
+def currencies(table: Table, chunk: pd.DataFrame, amounts: list[str]) -> pd.Series:
     """From the currency column, or else the header or the amounts' own signs. Empty where none says."""
     codes = text(chunk, "currency").str.upper().replace(SYMBOLS)
     if (bad := ~codes.str.fullmatch("([A-Z]{3})?")).any():
         raise table.refuse(chunk["currency"], bad, "is not a three-letter currency code, such as USD.")
-    codes = codes.where(codes != "", in_header)
+    if in_header := _in_header(table, amounts):
+        if (other := ~codes.isin(["", in_header])).any():
+            raise table.refuse(chunk["currency"], other, f"is not the {in_header} that the header names. Keep one.")
+        codes = codes.where(codes != "", in_header)
     for cells in (text(chunk, name) for name in amounts):
         if cells.str.contains("[$€£₹]|[A-Z]{3}").any():
             marks = cells.str.extract("([A-Z]{3}|[€£₹]|(?<![A-Z])[$])")[0].fillna("")
@@ -69,6 +74,15 @@ def currencies(table: Table, chunk: pd.DataFrame, amounts: list[str], in_header:
                 raise table.refuse(cells, mixed, "is not in the row's currency.")
             codes = codes.where(codes != "", signs)
     return codes
+
+
+def _in_header(table: Table, amounts: list[str]) -> str:
+    """As in cost_eur or Amount (€). Many currencies are written $, so it names none."""
+    labels = [table.label(name) for name in amounts if name in table]
+    marks = re.findall("|".join([*CODES, "[€£₹]"]), " ".join(labels).lower())
+    if len(codes := {SYMBOLS.get(mark, mark.upper()) for mark in marks}) > 1:
+        raise table.document.refuse(f"the price columns mix currencies: {', '.join(labels)}.", table.header_line)
+    return "".join(codes)
 
 
 def with_date_order(options: ReadOptions, *starts: pd.Series) -> ReadOptions:

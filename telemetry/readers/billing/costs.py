@@ -1,6 +1,5 @@
 """Loadline's own Costs table: month, amount, currency, and optionally pool, gpu_hours and type."""
 
-import re
 from collections.abc import Collection
 from decimal import Decimal
 
@@ -9,20 +8,30 @@ import pandas as pd
 from capacity.display.units import plural
 from telemetry.billing.calc.charges import ACTUAL, BUDGET, PLAIN_ACCOUNT, UNKNOWN_CURRENCY, Charges
 from telemetry.readers import columns
-from telemetry.readers.billing.cells import Amounts, any_table, currencies, months, text, times_s, with_date_order
+from telemetry.readers.billing.cells import (
+    CODES,
+    Amounts,
+    any_table,
+    currencies,
+    months,
+    text,
+    times_s,
+    with_date_order,
+)
 from telemetry.readers.billing.records import Bill
+from telemetry.readers.columns import with_units
 from telemetry.readers.document import Document
 from telemetry.readers.records import ReadOptions
 from telemetry.readers.table import Table
 
 MAX_ROWS = 1_000_000
 MAX_MONTHS = 600
-IN_HEADER = ("usd", "eur", "gbp")
-AMOUNT = ["amount", "cost", "costs", "spend", "total_cost"]
+AMOUNT = ["amount", "cost", "costs", "spend", "total_cost", "actual", "actuals"]
 NAMES = {
     "month": ["period", "billing_month", "invoice_month", "billing_period", "year_month"],
     "date": ["invoice_date", "start_time"],
-    "amount": [*AMOUNT[1:], "amount_value", *(f"{name}_{code}" for name in AMOUNT for code in IN_HEADER)],
+    "amount": [*with_units(AMOUNT, *CODES), "amount_value"],
+    "budget": with_units(["budget"], *CODES),
     "currency": ["currency_code", "ccy", "amount_currency", "billing_currency"],
     "pool": ["pool_name"],
     "gpu_hours": ["device_hours", "gpu_hrs"],
@@ -41,7 +50,7 @@ def read(document: Document, options: ReadOptions) -> Bill | None:
     is_total |= text(rows, "pool").str.fullmatch(r"(?i)(grand |sub)?totals?:?")
     if (rows := rows[~is_total]).empty:
         raise document.refuse("there are only totals under the header.", table.header_line)
-    frame = _charges(table, rows, when, options)
+    frame = (_with_budget if "budget" in table else _charges)(table, rows, when, options)
     if frame["month"].nunique() > MAX_MONTHS:
         raise document.refuse(f"a Costs table can have at most {MAX_MONTHS} months.")
     charges = Charges()
@@ -54,21 +63,37 @@ def read(document: Document, options: ReadOptions) -> Bill | None:
 
 def _is_costs(found: Collection[str]) -> bool:
     is_dated = "month" in found or ("date" in found and "currency" in found)
-    return is_dated and "amount" in found and "input_tokens" not in found
+    return is_dated and ("amount" in found or "budget" in found) and "input_tokens" not in found
 
 
-def _charges(table: Table, rows: pd.DataFrame, when: str, options: ReadOptions) -> pd.DataFrame:
-    amounts = Amounts(table, rows, ["amount", "gpu_hours"], options)
-    amount = amounts.read(rows["amount"])
+def _with_budget(table: Table, rows: pd.DataFrame, when: str, options: ReadOptions) -> pd.DataFrame:
+    """Actuals and budgets side by side. A month may have either."""
+    if "type" in table:
+        cause = f"budgets could be in the column {table.label('budget')}, or marked by {table.label('type')}. Keep one."
+        raise table.document.refuse(cause, table.header_line)
+    options = with_date_order(options, rows[when])
+    parts = {"amount": rows, "budget": rows.assign(type=BUDGET, gpu_hours="")}
+    filled = {column: own[text(own, column) != ""] for column, own in parts.items()}
+    if all(own.empty for own in filled.values()):
+        raise table.document.refuse("no row has an amount.", table.header_line)
+    frames = {column: _charges(table, own, when, options, column) for column, own in filled.items() if len(own)}
+    if "budget" in frames and (again := frames["budget"].duplicated(["month", "pool", "currency", "billed"])).any():
+        cause = "is repeated for one month and pool, so it could count once or on each row. State the whole once."
+        raise table.refuse(filled["budget"]["budget"], again, cause)
+    return pd.concat(frames.values(), ignore_index=True)
+
+
+def _charges(table: Table, rows: pd.DataFrame, when: str, options: ReadOptions, column: str = "amount") -> pd.DataFrame:
+    amounts = Amounts(table, rows, ["amount", "budget", "gpu_hours"], options)
+    amount = amounts.read(rows[column])
     if amount.isna().any():
-        raise table.refuse(rows["amount"], amount.isna(), "is not an amount.")
+        raise table.refuse(rows[column], amount.isna(), "is not an amount.")
     kinds = text(rows, "type").str.lower().map(TYPES)
     if kinds.isna().any():
         raise table.refuse(rows["type"], kinds.isna(), "is neither actual nor budget.")
     if (negative := (kinds == BUDGET) & (amount < 0)).any():
-        raise table.refuse(rows["amount"], negative, "is negative, and a budget cannot be.")
-    in_header = re.search(rf"({'|'.join(IN_HEADER)})\W*$", table.label("amount").lower())
-    codes = currencies(table, rows, ["amount"], in_header[1].upper() if in_header else "")
+        raise table.refuse(rows[column], negative, "is negative, and a budget cannot be.")
+    codes = currencies(table, rows, [column])
     return pd.DataFrame(
         {
             "month": months(times_s(table, rows[when], with_date_order(options, rows[when]))),

@@ -1,25 +1,24 @@
 """Price tables: machines by the hour, APIs by the million tokens, and devices by their power."""
 
-import re
 from collections.abc import Collection
 from typing import Any
 
 import pandas as pd
 
 from telemetry.readers import columns
-from telemetry.readers.billing.cells import Amounts, any_table, currencies, text, times_s
+from telemetry.readers.billing.cells import CODES, Amounts, any_table, currencies, text, times_s
 from telemetry.readers.billing.records import ListPrice, PriceTable
 from telemetry.readers.document import Document
 from telemetry.readers.records import ReadOptions
-from telemetry.readers.table import Table
+from telemetry.readers.table import Table, without_total
 
 MAX_ROWS = 20_000
-IN_HEADER = ("usd", "eur", "gbp")
 
 
 def _priced(unit: str, *names: str) -> list[str]:
-    """Such as spot_per_hour, spot_usd_per_hour and spot_price_per_hour."""
-    return [f"{name}_{middle}_{unit}" for name in names for middle in ("", "price", *IN_HEADER)]
+    """Such as spot_per_hour, spot_usd_per_hour and spot_price_per_hour_usd."""
+    plain = [f"{name}_{middle}_{unit}" for name in names for middle in ("", "price")]
+    return [*columns.with_units(plain, *CODES), *(f"{name}_{code}_{unit}" for name in names for code in CODES)]
 
 
 HOURLY = {
@@ -61,7 +60,8 @@ def read(document: Document, options: ReadOptions) -> PriceTable | None:
     table = any_table(document, NAMES, _is_prices)
     if table is None:
         return None
-    rows = table.whole(MAX_ROWS)
+    named_by = next(name for names in NAMED_BY.values() for name in names if name in table)
+    rows = without_total(table.whole(MAX_ROWS), named_by)
     values = _values(table, rows, options)
     found = {
         line: _price(table, line, {name: value for name, value in zip(values, row, strict=True) if value is not None})
@@ -95,10 +95,7 @@ def _values(table: Table, rows: pd.DataFrame, options: ReadOptions) -> dict[str,
         dated = text(rows, name)[text(rows, name) != ""]
         days = pd.to_datetime(times_s(table, dated, options), unit="s").dt.date.to_dict() if len(dated) else {}
         values[name] = [days.get(line) for line in rows.index]
-    headers = " ".join(table.label(name).lower() for name in PRICES if name in table)
-    if len(codes := set(re.findall("|".join(IN_HEADER), headers))) > 1:
-        raise table.document.refuse(f"the price columns mix currencies: {headers}.", table.header_line)
-    return values | {"currency": currencies(table, rows, PRICES, "".join(codes).upper()).tolist()}
+    return values | {"currency": currencies(table, rows, PRICES).tolist()}
 
 
 def _price(table: Table, line: int, row: dict[str, Any]) -> ListPrice | None:
