@@ -217,3 +217,17 @@ def test_the_command_prints_a_table_and_stores_nothing(write, tmp_path):
     done = Installation(tmp_path / "home").run("predict", write(CLOSED), "--ask", write(HEADER + "900,100,,4\n", "a"))
     assert (done.returncode, done.stderr, (tmp_path / "home").exists()) == (0, "", False)
     assert re.search(r"900 tokens in and 100 out, 4 at once +yes", done.stdout)
+
+
+@pytest.mark.parametrize("load", ["3,", ",4"])
+def test_an_answer_of_one_token_has_no_tpot_and_ends_with_its_first_token(ask, load):
+    (answer,) = ask(f"1000,1,{load}\n")
+    assert (answer["tpot"]["mean"], answer["tpot"]["p95"]) == (None, None)
+    assert answer["e2e"] == answer["ttft"]
+    assert answer["ttft"]["mean"] > 0
+
+
+def test_questions_are_spelt_like_load_tests_and_a_total_is_not_one(ask):
+    header = "Avg input tokens,Avg output tokens,Rate (req/s),Arrivals\n"
+    (answer,) = ask("1000,200,2,Constant\nTotal,200,2,\n", header=header)
+    assert (answer["output_tokens_per_s"], answer["arrivals"]) == (400, "even")

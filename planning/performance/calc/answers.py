@@ -14,6 +14,7 @@ from planning.performance.calc.model import ReplicaModel, TestedLoad
 from planning.performance.calc.simulator import Requests, simulate
 from planning.performance.calc.steps import Limits
 from planning.performance.calc.streams import statistics, stream_of
+from telemetry.calc.histogram import Floats
 from telemetry.calc.targets import Targets
 
 Span = tuple[float, float]
@@ -209,11 +210,27 @@ def _latencies(
         below, above = (math.hypot(shift, Z90 * sigmas[name]) for shift in (min(shifts), max(shifts)))
         return [middle[name], middle[name] * math.exp(-below), middle[name] * math.exp(above)]
 
+    tables = {
+        metric: np.array([with_range(f"{metric}_{statistic}") for statistic in STATISTICS])
+        for metric in METRICS
+        if f"{metric}_mean" in middle
+    }
     found = {}
-    for metric in (metric for metric in METRICS if f"{metric}_mean" in middle):
-        table = np.array([with_range(f"{metric}_{statistic}") for statistic in STATISTICS])
-        table[1:] = np.maximum.accumulate(table[1:])  # percentiles are corrected one by one, and must stay in order
+    for metric, table in _in_order(tables).items():
         mean, p50, p95, p99 = table[:, 0].tolist()
         spans = LatencyRanges(*((low, high) for _, low, high in table.tolist()))
         found[metric] = PredictedLatency(mean, p50, p95, p99, spans)
     return found
+
+
+def _in_order(tables: dict[str, Floats]) -> dict[str, Floats]:
+    """Figures are corrected one by one, yet percentiles must rise, and no request ends before its first token.
+
+    Where one would, the metric with the narrower ranges stands for both. A one-token answer ends with its first token.
+    """
+    for table in tables.values():
+        table[1:] = np.maximum.accumulate(table[1:])
+    first, whole = tables["ttft"], tables["e2e"]
+    surer = min(first, whole, key=lambda table: np.log(table[:, 2] / table[:, 1]).sum())
+    clashes = (first[:, :1] > whole[:, :1]) | ("tpot" not in tables)
+    return tables | {"ttft": np.where(clashes, surer, first), "e2e": np.where(clashes, surer, whole)}

@@ -2,7 +2,7 @@
 
 import shlex
 
-from capacity.display.units import count, number
+from capacity.display.units import count, number, plural
 from planning.performance.calc.means import Operating
 from planning.performance.calc.model import ReplicaModel
 from planning.performance.calc.simulator import MAX_CHUNKS
@@ -43,7 +43,9 @@ def doubts(model: ReplicaModel, at: Operating) -> list[str]:
         tested, asked = [getattr(each.shape, side) for each in model.tested], getattr(at.shape, side)
         if not min(tested) / FAR <= asked <= max(tested) * FAR:
             nearest = max(tested) if asked > max(tested) else min(tested)
-            found.append(f"{word} of {count(asked)} tokens are far from the nearest tested, {count(nearest)}.")
+            found.append(
+                f"{word} of {plural(round(asked), 'token')} are far from the nearest tested, {count(nearest)}."
+            )
     tokens = at.sequences * at.shape.context_tokens
     if at.sequences > BEYOND * known.seen_sequences:
         unknown = " The batch limit is not known: state it." if known.sources["max_batch"] == "assumed" else ""

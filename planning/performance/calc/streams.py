@@ -68,6 +68,8 @@ def stream_of(shape: Shape, arrivals: str | None) -> Stream:
 
 
 def lengths(mean: float, spread: float, seed: int) -> Floats:
+    if mean <= 1:  # nothing is shorter than one token, so nothing is longer either
+        return np.ones(MOST_REQUESTS)
     if spread <= WIDEST_UNIFORM:
         quantiles = 1 + spread * math.sqrt(12) * (MIDPOINTS - 0.5)
     else:
