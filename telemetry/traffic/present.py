@@ -122,6 +122,8 @@ def class_section(summary: ClassSummary, title: str = "") -> Section:
     method = [
         f"From {listed([ORIGIN_NAMES[origin] for origin in summary.origins])}.",
         "A service unit completed within every latency threshold of its class, on a release not below its floor.",
+        "Targets are judged on all of the range's requests together, so a class can meet them and yet miss them for "
+        "a while within it. Its diagnosis shows those stretches.",
         "A target's budget is the misses that it allows: 5% of requests for a p95, or its share of errors.",
         "Percentiles from histograms are estimates. The range under one is the bucket in which it is certain to lie.",
         *summary.notes,
@@ -176,7 +178,7 @@ def _class_answer(summary: ClassSummary) -> tuple[str, Tone]:
     if missed := [target.target for target in summary.targets if target.met is False]:
         return f"{summary.name} missed {listed(missed)}{f', and {served}' if served else ''}.", "bad"
     if summary.meets_targets:
-        return f"{summary.name} met its targets{f': {served}' if served else ''}.", "good"
+        return f"{summary.name} met its targets over the range as a whole{f': {served}' if served else ''}.", "good"
     why = "the data cannot show whether it met its targets" if summary.targets else "it has no targets"
     if summary.arrived is None:
         return f"The number of requests to {summary.name} is unknown; {why}.", "quiet"

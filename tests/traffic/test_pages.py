@@ -35,6 +35,15 @@ def test_first_and_last_buckets_are_shown_as_what_is_certain(signed_in):
     assert not any("Only a range" in warning for warning in sections[0].warnings)
 
 
+def test_a_class_that_missed_for_a_while_is_said_to_meet_its_targets_only_as_a_whole(signed_in):
+    scrape([window(300 * n, ttft=SLOW if n in (20, 21) else FAST) for n in range(288)])  # 0.7% are late
+
+    text, sections, _ = class_page(signed_in("viewer"), **ONE_DAY)
+
+    assert sections[0].answer.startswith("chat met its targets over the range as a whole")
+    assert "can meet them and yet miss them for a while" in text
+
+
 def test_the_shape_of_a_log(api, signed_in):
     seconds = [*range(0, 3600, 10), *range(3600, 4 * 3600, 30)]
     load(log(seconds, e2e_s=20, input_tokens=np.resize([150, 150, 150, 3000], len(seconds))))
