@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from planning.forecast.calc.results import Plan
 from telemetry.fleet.models import Hardware, Offer, Pool, Profile, Workload
-from telemetry.models import DailyDemand
+from telemetry.models import DailyDemand, StoredPoint
 
 
 @dataclass(frozen=True)
@@ -18,12 +18,22 @@ class Step:
     is_done: bool
 
 
-def has_evidence(plan: Plan) -> bool:
-    """Whether some pool is planned on more than an estimate from its hardware's published figures."""
-    return any(pool.is_sized and pool.basis != "estimated" for pool in plan.pools)
+def steps_to_show(plan: Plan) -> list[Step]:
+    """None once a pool is planned on more than an estimate, or all are done: the plan then says what it lacks."""
+    if any(pool.is_sized and pool.basis != "estimated" for pool in plan.pools):
+        return []
+    steps = _steps(plan)
+    return [] if all(step.is_done for step in steps) else steps
 
 
-def steps(plan: Plan) -> list[Step]:
+def _has_evidence(plan: Plan) -> bool:
+    """A load test counts before there is a pool or a forecast, but not if the plan has had to pass it over."""
+    if bases := {pool.basis for pool in plan.pools if pool.basis}:
+        return bases != {"estimated"}
+    return StoredPoint.objects.filter(upload__published=True).exists()
+
+
+def _steps(plan: Plan) -> list[Step]:
     def add(key: str) -> str:
         return f"{reverse('setup-add', args=[key])}?next=/"
 
@@ -54,6 +64,6 @@ def steps(plan: Plan) -> list[Step]:
             "Import a load test",
             "It shows what one replica holds. Until then, the plan rests on a rough estimate.",
             upload,
-            has_evidence(plan),
+            _has_evidence(plan),
         ),
     ]

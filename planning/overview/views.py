@@ -19,7 +19,7 @@ from planning.forecast import present as plans
 from planning.forecast.calc.results import Plan
 from planning.forecast.latest import plan_in_hand
 from planning.forecast.views import pool_urls
-from planning.overview.steps import has_evidence, steps
+from planning.overview.steps import steps_to_show
 from planning.review.agenda import to_decide
 from telemetry.fleet import setup_file, setup_text
 from telemetry.fleet.fields import TargetsField
@@ -69,18 +69,26 @@ def overview(request: HttpRequest) -> HttpResponse:
     blocks: list[Block] = [chart] if urgent and (chart := plans.pool_chart(urgent)).series else []
     blocks += [plans.pools_table(plan, pool_urls())] if plan.pools else []
     evidence = Section(blocks=[*blocks, traffic.classes_table(summary.classes, urls)])
-    remaining = [] if has_evidence(plan) else steps(plan)
-    context: dict[str, Any] = {"questions": questions, "steps": remaining, "latest": summed if summed.job else planned}
+    latest = summed if summed.job else planned
+    context: dict[str, Any] = {"questions": questions, "steps": steps_to_show(plan), "latest": latest}
     return page(request, "Overview", [evidence], template="overview/overview.html", **context)
 
 
 def _to_decide(plan: Plan) -> Section:
     """An order can fall due before any review or trigger has raised it."""
     waiting = to_decide()
+    if urgent := plans.most_urgent(plan):
+        waiting = replace(waiting, method=[_without_repeat(line, urgent.name) for line in waiting.method])
     due = [pool.name for pool in plan.pools if plans.pool_answer(pool, plan.as_of)[1] in ("warn", "bad")]
     if waiting.tone != "good" or not due:
         return waiting
     return replace(waiting, answer=f"Whether to order capacity for {listed(due)}.", tone="warn")
+
+
+def _without_repeat(line: str, pool: str) -> str:
+    """An order's trigger quotes the plan's answer, which the card beside it already gives."""
+    _, label, owner = line.rpartition(" Owner: ")
+    return f"Whether to order capacity for {pool}.{label}{owner}" if line.startswith(f"{pool} outgrows ") else line
 
 
 @needs(Role.EDITOR)

@@ -1,6 +1,8 @@
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from planning.review import triggers
+from planning.review.audit import Stamp
 from tests.support.product import GPU_POINTS, apply, loadline
 
 pytestmark = pytest.mark.django_db
@@ -43,3 +45,30 @@ classes: [{name: chat, pool: chat, expected_per_day: 5000, input_tokens: 900, ou
     page = signed_in("viewer").get("/")
     assert "The capacity of chat is a rough estimate." in page.text
     assert [step.title for step in page.context["steps"] if not step.is_done] == ["Price it", "Import a load test"]
+
+
+def test_a_load_test_is_done_before_there_is_any_demand(write, signed_in):
+    apply()
+    loadline("import", write(GPU_POINTS), "--profile", "gpu")
+    steps = signed_in("viewer").get("/").context["steps"]
+    assert [step.title for step in steps if not step.is_done] == ["Bring in demand"]
+
+
+def test_old_demand_asks_for_newer_data_and_not_for_another_load_test(write, signed_in):
+    apply()
+    loadline("import", write(GPU_POINTS), "--profile", "gpu")
+    apply("classes: [{name: chat, input_tokens: 1000, output_tokens: 200}]")
+    loadline(
+        "import", write("date,value\n" + "".join(f"2020-03-{day},900\n" for day in range(10, 30))), "--class", "chat"
+    )
+    page = signed_in("viewer").get("/")
+    assert "import newer data" in page.text
+    assert "rough estimate" not in page.text
+
+
+def test_an_orders_trigger_does_not_repeat_the_plans_answer(busy_chat, signed_in):
+    triggers.check(Stamp())
+    _, runs_out, decide = signed_in("viewer").get("/").context["questions"]
+    assert runs_out.answer.startswith("chat outgrows")
+    assert "Whether to order capacity for chat. Owner: nobody yet." in decide.method
+    assert "outgrows" not in " ".join(decide.method)
