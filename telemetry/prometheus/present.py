@@ -54,6 +54,11 @@ def sources_section(statuses: SourceStatuses, urls: Mapping[str, str] | None = N
     )
 
 
+def archived_section(names: list[str]) -> Section:
+    verb = "is" if len(names) == 1 else "are"
+    return Section(answer=f"{listed(names)} {verb} archived, and no longer read. What was read is kept.", tone="quiet")
+
+
 def discovery_section(discovery: Discovery) -> Section:
     found = discovery.found
     if discovery.seen_at is None or not found.runtimes:

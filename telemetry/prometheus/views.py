@@ -34,6 +34,8 @@ def sources(request: HttpRequest) -> HttpResponse:
         return redirect("job", start_sync().pk)
     known, user = list(Source.active()), user_of(request)
     section = present.sources_section(source_statuses(sources=known), {s.name: s.get_absolute_url() for s in known})
+    if not known and (archived := [source.name for source in Source.objects.filter(archived=True)]):
+        section = present.archived_section(archived)
     links = [Link("Connect a source", reverse("source-connect"))] if user.has_role(Role.ADMIN) else []
     if user.has_role(Role.EDITOR):
         links += [Link(f"Find classes in {source}", reverse("source-classes", args=[source.pk])) for source in known]
@@ -96,7 +98,11 @@ def pool_panel(request: HttpRequest, pk: int) -> HttpResponse:
 
 def source_panel(request: HttpRequest, pk: int) -> HttpResponse:
     source = get_object_or_404(Source, pk=pk)
-    sections = [replace(present.sources_section(source_statuses(sources=[source])), title="Reading")]
+    if source.archived:
+        reading = present.archived_section([source.name])
+    else:
+        reading = present.sources_section(source_statuses(sources=[source]))
+    sections = [replace(reading, title="Reading")]
     if discovery := last_discovery(source):
         sections.append(replace(present.discovery_section(discovery), title="What it holds"))
     return page(request, source.name, sections)
