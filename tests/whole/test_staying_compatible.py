@@ -21,7 +21,7 @@ def lost(old, new, path=""):
             yield from lost(old[key], new[key], f"{path}/{key}") if key in new else [f"{path}/{key}"]
     elif isinstance(old, list) and isinstance(new, list):
         yield from (f"{path}/{item}" for item in old if all(any(lost(item, other, path)) for other in new))
-    elif old != new:
+    elif new != (pytest.approx(old, rel=1e-9) if isinstance(old, float) else old):  # last digits vary by machine
         yield path
 
 
