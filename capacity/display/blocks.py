@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from capacity.display.units import WHOLE_FROM, show
+from capacity.display.units import show, whole_from_for
 from capacity.results import plain
 
 Tone = Literal["", "good", "warn", "bad", "quiet"]
@@ -75,7 +75,7 @@ def table(
     """A column is a label or (label, unit). A row holds raw values, or a Cell where it needs a link or a tone."""
     heads = [Column(column) if isinstance(column, str) else Column(*column) for column in columns]
     given = [[item if isinstance(item, Cell) else Cell(item) for item in row] for row in rows]
-    limits = [_whole_from(column, (row[at].value for row in given)) for at, column in enumerate(heads)]
+    limits = [whole_from_for(row[at].value for row in given if c.unit == "money") for at, c in enumerate(heads)]
 
     def shown(cell: Cell, column: Column, whole_from: int) -> Cell:
         text = cell.text or show(cell.value, column.unit, currency, whole_from=whole_from)
@@ -83,12 +83,6 @@ def table(
 
     body = [[shown(*each) for each in zip(row, heads, limits, strict=True)] for row in given]
     return Table(title, heads, body, empty, note, currency)
-
-
-def _whole_from(column: Column, values: Iterable[Any]) -> int:
-    """A column that has a large amount drops the cents of all, unless they matter to a small one."""
-    sizes = [abs(float(value)) for value in values if value] if column.unit == "money" else []
-    return 0 if sizes and max(sizes) >= WHOLE_FROM and min(sizes) >= 100 else WHOLE_FROM
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Numbers as people read them. Unknown is a dash, never 0."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import date, datetime
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 from typing import Any
@@ -60,6 +60,17 @@ def money(amount: Decimal | float | str, currency: str = "", *, whole_from: int 
             digits = f"{size:,.{0 if size >= whole_from else 2}f}"
     sign = "−" if value < 0 else ""
     return f"{sign}{SYMBOLS[currency]}{digits}" if currency in SYMBOLS else f"{sign}{digits} {currency}".strip()
+
+
+def whole_from_for(amounts: Iterable[Any]) -> int:
+    """Amounts that are read together drop their cents if one is large, unless they matter to a small one."""
+    sizes = [abs(float(amount)) for amount in amounts if amount]
+    return 0 if sizes and max(sizes) >= WHOLE_FROM and min(sizes) >= 100 else WHOLE_FROM
+
+
+def moneys(currency: str, *amounts: Decimal) -> list[str]:
+    """For one sentence: all with cents, or all without."""
+    return [money(amount, currency, whole_from=whole_from_for(amounts)) for amount in amounts]
 
 
 def day(value: date) -> str:
