@@ -16,7 +16,7 @@ from planning.cost.calc.money import MONTH_HOURS, exact
 from planning.cost.hourly_need import HourlyNeed, PoolNeed
 from planning.cost.ledger import active_pools, machines_paid
 from planning.cost.market import Market
-from planning.cost.prices import terms_of
+from planning.cost.prices import terms_of, upfront
 from planning.performance.calculator.calc.devices import listed_device
 from telemetry.fleet.models import Hardware, Offer, Pool
 
@@ -46,6 +46,7 @@ class TermOption:
     low_saving: Decimal  # a loss is negative
     normal_use: float | None  # the share of its hours that is needed
     low_use: float | None
+    upfront: Decimal | None = None  # the cash that a purchase takes at the start
 
 
 @dataclass(frozen=True)
@@ -189,6 +190,7 @@ def _best_use(
         low_saving=low.saving(machines),
         normal_use=normal.used_share(machines),
         low_use=low.used_share(machines),
+        upfront=upfront(offer, day, machines),
     )
 
 

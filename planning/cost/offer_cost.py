@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
 
-from capacity.display.units import count
+from capacity.display.units import count, money
 from capacity.models import Installation
 from planning.cost.calc.money import MONTH_HOURS, cents, share_out, unit_price
 from planning.cost.ledger import measured_gpu_watts
@@ -25,6 +25,8 @@ class OfferCost:
     source: str
     priced_on: date | None
     assumptions: list[str]
+    upfront: Decimal | None  # the cash that buying one machine takes
+    warnings: list[str]
 
 
 def offer_cost(offer: Offer, day: date) -> OfferCost:
@@ -37,7 +39,7 @@ def offer_cost(offer: Offer, day: date) -> OfferCost:
     tokens = {"input": terms.per_million_input, "cached": cached, "output": terms.per_million_output}
     assumptions = {
         f"Power is the {count(gpu_watts or 0)} W that its GPUs drew in the last 28 days, plus "
-        f"{count(float(terms.host_watts))} W for the rest. Plans use the stated power.": gpu_watts,
+        f"{count(float(terms.host_watts))} W for the rest.": gpu_watts,
         "It is already owned, so its purchase is not counted.": offer.already_owned,
         "It is a card for an existing server, so chassis and space are not counted.": offer.card_only,
         f"1 {price.currency} is taken as {price.line('exchange_rate').normalize():f}.": price.exchange_rate,
@@ -53,4 +55,20 @@ def offer_cost(offer: Offer, day: date) -> OfferCost:
         source=price.source,
         priced_on=price.priced_on,
         assumptions=[text for text, holds in assumptions.items() if holds],
+        upfront=cents(terms.outlay) or None,
+        warnings=_power_warnings(offer, day, cents(terms.machine_month)),
     )
+
+
+def _power_warnings(offer: Offer, day: date, per_month: Decimal) -> list[str]:
+    stated = terms_of(offer, day)
+    if cents(stated.machine_month) == per_month:
+        return []
+    planned = money(stated.machine_month, Installation.current().currency)
+    warnings = [
+        "This is at the power measured. The plan, the budget's forecast and commitments take the stated "
+        f"{count(float(stated.watts))} W, and so {planned} a month."
+    ]
+    if not stated.host_watts:
+        warnings.append("Only the GPUs' power is counted. State the power of the rest of the machine on the offer.")
+    return warnings

@@ -32,6 +32,16 @@ def machine_month(offer: Offer, day: date, machines: int = 1) -> Decimal:
     return cents(total(terms.machine_month * exact(count) for terms, count in tranches(offer, day, machines)))
 
 
+def upfront(offer: Offer | None, day: date, machines: int) -> Decimal | None:
+    """The cash that buying that many machines takes, on top of those on hand. None if they have no purchase price."""
+    return (cents(_terms_when_new(offer, day).outlay * machines) or None) if offer and _must_buy(offer) else None
+
+
+def _must_buy(offer: Offer) -> bool:
+    """As in `tranches`: with no count of the machines already owned, all are taken to be paid for."""
+    return not offer.already_owned or offer.machines is not None
+
+
 def tranches(offer: Offer, day: date, machines: float) -> list[tuple[Terms, float]]:
     """The machines by what they cost: any beyond those on hand must be bought."""
     if offer.already_owned and offer.machines is not None and machines > offer.machines:

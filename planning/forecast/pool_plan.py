@@ -8,7 +8,7 @@ from decimal import Decimal
 import numpy as np
 
 from capacity.display.units import day, number, plural, share
-from planning.cost.prices import machine_month
+from planning.cost.prices import machine_month, upfront
 from planning.forecast.calc.calendar import Span
 from planning.forecast.calc.paths import cases, period_peaks
 from planning.forecast.calc.results import PlannedSupply, PoolCase, PoolMonth, PoolPlan, Purchase, Release, WeeklyPeaks
@@ -142,7 +142,12 @@ def _with_dates(plan: PoolPlan, position: Position) -> PoolPlan:
     steps = supply.purchases(short["high"])
     purchases = [
         Purchase(
-            step.on - lead, step.on, step.replicas, step.machines, cost_of_more(pool.offer, step.on, step.machines)
+            order_by=step.on - lead,
+            needed_on=step.on,
+            replicas=step.replicas,
+            machines=step.machines,
+            monthly_cost=cost_of_more(pool.offer, step.on, step.machines),
+            upfront=upfront(pool.offer, step.on, step.machines) if step.machines <= MOST_MACHINES else None,
         )
         for step in steps
         if position.supports(step.on)

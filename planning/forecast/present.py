@@ -5,7 +5,8 @@ from datetime import date
 from decimal import Decimal
 
 from capacity.display.blocks import Block, Cell, Chart, Figure, Rule, Section, Series, Table, Tone, table
-from capacity.display.units import count, listed, long_day, plural, share, show
+from capacity.display.units import UNKNOWN, count, listed, long_day, plural, share, show
+from capacity.display.wording import some
 from planning.forecast import present_tables as tables
 from planning.forecast.calc.results import Plan, PoolPlan, WeeklyPeaks
 from planning.forecast.outlook import signed
@@ -34,11 +35,11 @@ def pool_answer(pool: PoolPlan, as_of: date) -> tuple[str, Tone]:
         )
         if pool.releases:
             first = pool.releases[0]
-            fits += f" It can release {plural(first.machines, 'machine')} {_when(first.on, as_of)}."
+            fits += f" It can release {plural(first.machines, 'machine')} {when(first.on, as_of)}."
         return fits, "good"
     if pool.order_by is None:
         return f"{pool.name} fits its {size} for the next three months. Its history is too short to say more.", "quiet"
-    outgrows = f"{pool.name} outgrows its {size} {_when(passes, as_of)} in the high case."
+    outgrows = f"{pool.name} outgrows its {size} {when(passes, as_of)} in the high case."
     machines = f" {plural(pool.purchases[0].machines, 'machine')}" if pool.purchases else ""
     if pool.order_by < as_of:
         return f"{outgrows} Order{machines} now: it is {plural((as_of - pool.order_by).days, 'day')} late.", "bad"
@@ -142,7 +143,7 @@ def pool_section(pool: PoolPlan, as_of: date, title: str = "", currency: str = "
     return Section(title, *pool_answer(pool, as_of), _pool_figures(pool), blocks, warnings, METHOD + pool.assumptions)
 
 
-def _when(day: date, as_of: date) -> str:
+def when(day: date, as_of: date) -> str:
     return "now" if day <= as_of else f"on {long_day(day)}"
 
 
@@ -152,13 +153,23 @@ def _plan_figures(plan: Plan) -> list[Figure]:
         costs = [month.monthly_cost for offer in plan.fleet for month in getattr(offer, case).months]
         if costs and None not in costs:
             total = show(sum(costs, Decimal()), "money", plan.currency)
-            note = f"of the machines needed, over {plural(len(costs) / len(plan.fleet), 'month')}"
+            note = f"over {plural(len(costs) / len(plan.fleet), 'month')}, if only the machines needed are paid for"
             figures.append(Figure(f"Cost, {case} case", total, note))
     if plan.fleet:
-        to_order = sum(purchase.machines for pool in plan.pools for purchase in pool.purchases)
         figures.append(Figure("Machines now", count(sum(offer.nodes for offer in plan.fleet))))
-        figures.append(Figure("Machines to order", count(to_order), "for the high case"))
+        figures.append(_to_order(plan))
     return figures
+
+
+def _to_order(plan: Plan) -> Figure:
+    label, unsized = "Machines to order", [pool.name for pool in plan.pools if pool.classes and not pool.is_sized]
+    if not any(pool.is_sized for pool in plan.pools):
+        return Figure(label, UNKNOWN, "not known")
+    orders = [purchase for pool in plan.pools for purchase in pool.purchases]
+    soon = sum(each.machines for each in orders if (each.order_by - plan.as_of).days <= SOON_DAYS)
+    note = "for the high case" + (f", {count(soon) if soon else 'none'} within {SOON_DAYS} days" if orders else "")
+    note += f", leaving out {some(unsized)}" if unsized else ""
+    return Figure(label, count(sum(each.machines for each in orders)), note)
 
 
 def _pool_figures(pool: PoolPlan) -> list[Figure]:

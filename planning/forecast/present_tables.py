@@ -9,24 +9,29 @@ from planning.forecast.calc.results import Plan, PoolMonth, PoolPlan
 from planning.performance.rates import FAILURE_MODES
 
 SIZE = [("Machines", "count"), ("Replicas", "count")]
+SPREAD = "The monthly cost of a machine that is bought includes its price, spread over its life."
 
 
 def purchases(pools: Sequence[PoolPlan], as_of: date, currency: str) -> Table:
     orders = sorted(((each, pool) for pool in pools for each in pool.purchases), key=lambda pair: pair[0].order_by)
+    is_buying = any(each.upfront for each, _ in orders)
     rows = [
         [
             Cell(each.order_by, note=f"{plural((as_of - each.order_by).days, 'day')} late", tone="bad")
             if each.order_by < as_of
             else each.order_by,
             *(pool.name, pool.offer, each.needed_on, each.machines, each.replicas, each.monthly_cost),
+            *([each.upfront] if is_buying else []),
         ]
         for each, pool in orders
     ]
     columns = [("Order by", "date"), "Pool", "Offer", ("Needed on", "date"), *SIZE, ("Adds a month", "money")]
+    columns += [("Cash up front", "money")] if is_buying else []
     note = (
         "On top of what is on order. It covers the high case of the highest peak up to each date, which can be above "
         "that of any one month. Only an order that is due needs a decision now."
     )
+    note += f" {SPREAD}" if is_buying else ""
     return table("Purchase schedule", columns, rows, note=note, currency=currency)
 
 
@@ -106,6 +111,7 @@ def fleet_months(plan: Plan) -> Table:
             *(normal.monthly_cost, high.monthly_cost),
         ]
         for offer in plan.fleet
+        if offer.normal.months[0].nodes_needed is not None
         for normal, high in zip(offer.normal.months, offer.high.months, strict=True)
     ]
     counts = [("Machines now", "count"), ("Needed, normal", "count"), ("Needed, high", "count")]

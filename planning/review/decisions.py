@@ -8,8 +8,9 @@ from typing import Any
 
 from capacity.accounts.models import User
 from capacity.errors import InputError
-from planning.cost.prices import machine_month
+from planning.cost.prices import upfront
 from planning.forecast.calc.sizing import whole
+from planning.forecast.pool_plan import cost_of_more
 from planning.review import actions, audit
 from planning.review.audit import ConflictError, Stamp
 from planning.review.calc.records import ReviewProposal, capacity_title
@@ -50,7 +51,7 @@ def decide(
         if status in (Status.ACCEPTED, Status.CHANGED):
             values |= _accepted(decision, stamp, changes)
         else:
-            values |= {"action": None, "replicas": None, "arrives_on": None, "monthly_cost": None}
+            values |= dict.fromkeys(("action", "replicas", "arrives_on", "monthly_cost", "upfront"))
         if status == Status.OPEN:
             values |= {"decided_by": None, "decided_at": None}
         verb = "Reopened" if status == Status.OPEN else str(values["status"]).title()
@@ -105,20 +106,23 @@ def _accepted(decision: Decision, stamp: Stamp, changes: Mapping[str, Any]) -> d
         workload=decision.workload,
         pool=decision.pool,
     )
+    monthly_cost, cash = _costs(proposal, terms, decision.pool)
     return {
         "status": Status.ACCEPTED if replace(terms, owner=owner) == proposed else Status.CHANGED,
         "action": action,
         "replicas": terms.replicas,
         "arrives_on": terms.due_on if terms.replicas else None,
-        "monthly_cost": _monthly_cost(proposal, terms, decision.pool),
+        "monthly_cost": monthly_cost,
+        "upfront": cash,
     }
 
 
-def _monthly_cost(proposal: ReviewProposal, terms: Terms, pool: Pool | None) -> Decimal | None:
+def _costs(proposal: ReviewProposal, terms: Terms, pool: Pool | None) -> tuple[Decimal | None, Decimal | None]:
+    """A month, and up front."""
     if terms.replicas == proposal.replicas:
-        return proposal.monthly_cost
+        return proposal.monthly_cost, proposal.upfront
     if not (terms.replicas and pool and pool.offer):
-        return None
+        return None, None
     per_machine = pool.profile.replicas_per_machine
     machines = whole((pool.most_replicas + terms.replicas) / per_machine) - whole(pool.most_replicas / per_machine)
-    return machine_month(pool.offer, terms.due_on, machines)
+    return cost_of_more(pool.offer, terms.due_on, machines), upfront(pool.offer, terms.due_on, machines)

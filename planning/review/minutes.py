@@ -67,6 +67,7 @@ def decision_record(decision: Decision) -> ReviewDecision:
         decided_at=decision.decided_at,
         action=decision.action_id,
         version=decision.version,
+        upfront=decision.upfront,
     )
 
 

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from decimal import Decimal
 
 from django.urls import reverse
 
 from capacity.display.blocks import Block, Cell, Chart, Figure, Rule, Section, Series, Table, Tone, table
 from capacity.display.units import day, listed, long_day, money, plural, share, show
-from planning.review.calc.records import ReviewAction, ReviewDecision, ReviewMinutes, ReviewProposal, ReviewTrigger
+from planning.forecast.present_tables import SPREAD
+from planning.review.calc.records import ReviewAction, ReviewDecision, ReviewMinutes, ReviewTrigger
 
 TONES: dict[str, Tone] = {
     **dict.fromkeys(("met", "accepted", "changed", "approved", "sent"), "good"),
@@ -34,11 +36,21 @@ def headline(minutes: ReviewMinutes) -> tuple[str, Tone]:
         costs = [decision.monthly_cost for decision in minutes.decisions if decision.replicas]
         cost = "" if None in costs else f" for {money(sum(filter(None, costs)), minutes.currency)} a month"
         text += f" That adds {plural(added, 'replica')}{cost}."
+        if cash := sum(decision.upfront or 0 for decision in minutes.decisions):
+            at_least = "at least " if None in costs else ""
+            text += f" Buying the machines takes {at_least}{money(cash, minutes.currency)} up front."
     return text, "good" if minutes.approved_at else ""
 
 
-def proposal_facts(proposal: ReviewProposal, currency: str) -> list[Figure]:
+def costs_of(decision: ReviewDecision) -> tuple[Decimal | None, Decimal | None]:
+    """A month and up front: on the terms agreed, or else as proposed."""
+    terms = decision if decision.replicas else decision.proposal
+    return terms.monthly_cost, terms.upfront
+
+
+def decision_facts(decision: ReviewDecision, currency: str) -> list[Figure]:
     """What an approver should have in view."""
+    proposal, (monthly_cost, upfront) = decision.proposal, costs_of(decision)
     margin, chance = proposal.risk_margin, proposal.chance_short
     facts = []
     if proposal.pool:
@@ -50,8 +62,13 @@ def proposal_facts(proposal: ReviewProposal, currency: str) -> list[Figure]:
         facts.append(Figure("Order by", day(proposal.order_by)))
     if proposal.replicas:
         facts.append(Figure("Lead time", plural(proposal.lead_days, "day")))
-    if proposal.replicas or proposal.monthly_cost:
-        facts.append(Figure("Cost a month", show(proposal.monthly_cost, "money", currency)))
+    if upfront:
+        facts.append(Figure("Cash up front", money(upfront, currency)))
+    if monthly_cost and monthly_cost < 0:
+        facts.append(Figure("Saves a month", money(-monthly_cost, currency)))
+    elif proposal.replicas or monthly_cost:
+        label = "A month, over its life" if upfront else "Cost a month"
+        facts.append(Figure(label, show(monthly_cost, "money", currency)))
     return facts
 
 
@@ -70,19 +87,22 @@ def verdict_of(decision: ReviewDecision) -> str:
 
 
 def decisions_table(minutes: ReviewMinutes) -> Table:
+    is_buying = any(costs_of(each)[1] for each in minutes.decisions)
+    costs = [("A month", "money"), ("Cash up front", "money")][: 1 + is_buying]
     rows = [
         [
             Cell(each.title, note=f"{each.proposal.reason} {verdict_of(each)}".strip()),
             each.proposal.remedy,
             Cell(margin, signed_share(margin)) if (margin := each.proposal.risk_margin) is not None else None,
             each.proposal.order_by,
-            each.monthly_cost if each.replicas else each.proposal.monthly_cost,
+            *costs_of(each)[: len(costs)],
             badge("to decide" if each.status == "open" else each.status),
         ]
         for each in minutes.decisions
     ]
-    columns = ["Proposal", "Remedy", ("Risk margin", "share"), ("Order by", "date"), ("A month", "money"), "Decision"]
-    return table("Decisions", columns, rows, empty="The evidence calls for no decision.", currency=minutes.currency)
+    columns = ["Proposal", "Remedy", ("Risk margin", "share"), ("Order by", "date"), *costs, "Decision"]
+    empty = "The evidence calls for no decision."
+    return table("Decisions", columns, rows, empty=empty, note=SPREAD if is_buying else "", currency=minutes.currency)
 
 
 def triggers_table(triggers: Sequence[ReviewTrigger], title: str = "Triggers since the last review") -> Table:
@@ -193,9 +213,12 @@ def action_section(action: ReviewAction) -> Section:
         if outcome.first_day and outcome.last_day
         else f"over {plural(action.window_days, 'day')}, once it is done"
     )
+    before = amount(action, outcome.before)
+    has_moved = outcome.before is not None and before != amount(action, action.baseline)
     figures = [
         Figure("Owner", action.owner, f"{action.horizon} horizon, due {day(action.due_on)}"),
         Figure("Baseline", amount(action, action.baseline), "no data" if action.baseline is None else "when agreed"),
+        *([Figure("Just before", before, "before it was done")] if has_moved else []),
         Figure("Goal", goal_text(action), action.metric_label),
         Figure("After", amount(action, outcome.after), "entered by hand" if action.by_hand else window),
     ]

@@ -1,4 +1,5 @@
 import random
+from datetime import date
 from decimal import Decimal
 from math import ceil
 
@@ -7,7 +8,9 @@ import pytest
 
 from planning.cost import hourly_need
 from planning.cost.calc.commitment import Overflow, TermCost
+from planning.cost.commitment import commitments
 from planning.cost.outlook import MeanOutlook
+from planning.cost.present.commitment import commitments_section
 from tests.cost.fleet import demand, office_hours, set_up
 from tests.support.product import apply, loadline
 
@@ -84,3 +87,13 @@ def test_without_a_term_to_weigh_it_says_what_to_add(december, write):
     set_up(write)
     demand(write, office_hours, days=2)
     assert "commitment term or a purchase price" in loadline("commitment")["groups"][0]["reason"]
+
+
+def test_a_purchase_says_what_it_takes_up_front(fleet):
+    apply("offers: [{name: bought, hardware: h100, purchase: 17520, life_months: 12}]")  # 2.00 an hour
+    options = loadline("commitment")["groups"][0]["options"]
+    assert [(each["offer"], each["upfront"]) for each in options] == [("bought", "35040.00"), ("year", None)]
+    assert commitments_section(commitments(date(2026, 12, 1))).answer == (
+        "Buy 2 H100 (2 machines of bought) for 12 months, at $35,040 in all: it saves $52,560 in the normal case, "
+        "and still saves $52,560 in the low case. It takes $35,040 up front."
+    )

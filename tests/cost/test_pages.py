@@ -8,7 +8,7 @@ ANSWERS = {
     "/cost/": "At 15/s, chat is cheapest on &lt;b&gt;year: $8,760.00 a month.",
     "/cost/spend/": "the fleet cost $8,400.00",
     "/cost/targets/": "Halving the latency limits would add $10,950 a month",
-    "/cost/commitment/": "H100 (&lt;b&gt;year) for 12 months",
+    "/cost/commitment/": "machines of &lt;b&gt;year) for 12 months",
     "/cost/placement/": "Every class can stay in its pool.",
     "/budget/": "has no budget yet",
     "/budget/invoices/": "Nov 2026 was billed at $18,000, as modelled.",

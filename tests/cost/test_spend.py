@@ -101,7 +101,12 @@ def test_power_is_measured_where_there_is_telemetry(december, write, api):
     apply("pools: [{name: main, offer: own}]")
     report(gpu_watts=2000)
     assert loadline("spend", *NOVEMBER)["total"] == "540.00"  # 2.5 kW x 1.5 x 0.2 x 720
-    assert api().get("/api/v1/offers/own/cost/").json()["lines"] == {"Power": "109.50"}
+    cost = api().get("/api/v1/offers/own/cost/").json()
+    assert cost["lines"] == {"Power": "109.50"}
+    assert cost["warnings"] == [
+        "This is at the power measured. The plan, the budget's forecast and commitments take the stated 900 W, "
+        "and so $197.10 a month."  # 0.9 kW x 1.5 x 0.2 x 730
+    ]
 
 
 def test_a_price_change_applies_from_its_day(december, write):

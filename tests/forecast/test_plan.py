@@ -12,6 +12,7 @@ from planning.forecast.demand import class_demand, pool_demand
 from planning.forecast.models import Exclusion
 from planning.forecast.plan import current_plan, order_by_at
 from planning.forecast.present import pool_answer
+from planning.forecast.present_tables import purchases
 from planning.forecast.supply import add_supply, cancel_supply, complete
 from telemetry.calc.signals import State
 from telemetry.fleet.models import Pool, Source, Workload
@@ -319,3 +320,13 @@ def test_classes_that_peak_at_different_hours_are_added_and_the_plan_says_by_how
     chat = pool(months=1)
     assert chat.normal.months[0].peak_rate >= 60
     assert "the joint peak was 60% of that sum" in " ".join(chat.assumptions)  # 36 of 60
+
+
+@pytest.mark.parametrize(("offer", "last_cell"), [("h100-rented", "$40,179"), ("bought", "$240,000")])
+def test_the_purchase_schedule_has_the_cash_of_machines_that_are_bought(offer, last_cell):
+    apply("offers: [{name: bought, hardware: h100x8, purchase: 240000, life_months: 48}]")
+    apply(f"pools: [{{name: chat, offer: {offer}}}]")
+    stated(400)  # 20 replicas and 9 in reserve: one more machine
+    schedule = purchases([pool()], TODAY, "USD")
+    assert [row[-1].text for row in schedule.rows] == [last_cell]
+    assert ("spread over its life" in schedule.note) == (offer == "bought")

@@ -12,6 +12,10 @@ METHOD = [
     "The number of machines is the one that costs least in the normal case. Demand falls below the low case about one "
     "time in ten. Past 18 months demand is held level, and prices stay as they are today.",
 ]
+AGAINST = (
+    "A saving is over the whole term, against paying on demand for only the hours that are needed. This is about "
+    "paying less: the plan says how many machines the peak needs, and by when."
+)
 
 
 def commitments_section(result: Commitments, title: str = "") -> Section:
@@ -30,13 +34,15 @@ def commitments_section(result: Commitments, title: str = "") -> Section:
     ]
     columns = ["GPU type", ("Devices held", "count"), ("Devices to add", "count"), "Offer", ("Months", "count")]
     columns += [("Cost over the term", "money"), ("Saving, normal case", "money"), ("Saving, low case", "money")]
-    summary = table("What to sign", columns, rows, currency=result.currency)
-    return Section(title, answer, blocks=[summary], warnings=result.warnings, method=METHOD)
+    summary = table("What to sign", columns, rows, note=AGAINST, currency=result.currency)
+    blocks: list[Block] = [summary] if any(group.options or group.held for group in result.groups) else []
+    return Section(title, answer, blocks=blocks, warnings=result.warnings, method=METHOD)
 
 
 def commitment_sections(result: Commitments) -> list[Section]:
     lead = commitments_section(result)
-    return [lead, *(_group_section(group, result.currency, lead.answer) for group in result.groups)]
+    groups = (_group_section(group, result.currency, lead.answer) for group in result.groups)
+    return [lead, *(each for each in groups if each.answer or each.figures or each.blocks)]
 
 
 def _name(group: Commitment) -> str:
@@ -54,10 +60,12 @@ def _advice(group: Commitment, currency: str) -> str:
     if best is None:
         return group.reason or f"Commit to no more {_name(group)}: no further machine would pay for itself."
     low = f"{'loses' if best.low_saving < 0 else 'still saves'} {money(abs(best.low_saving), currency)}"
+    cash = f" It takes {money(best.upfront, currency)} up front." if best.upfront else ""
     return (
-        f"{'Buy' if best.pricing == 'owned' else 'Commit to'} {count(best.devices)} {_name(group)} ({best.offer}) for "
-        f"{plural(best.term_months, 'month')}: it saves {money(best.normal_saving, currency)} in the normal case, "
-        f"and {low} in the low case."
+        f"{'Buy' if best.pricing == 'owned' else 'Commit to'} {count(best.devices)} {_name(group)} "
+        f"({plural(best.machines, 'machine')} of {best.offer}) for {plural(best.term_months, 'month')}, at "
+        f"{money(best.committed_cost, currency)} in all: it saves {money(best.normal_saving, currency)} in the normal "
+        f"case, and {low} in the low case.{cash}"
     )
 
 
@@ -77,7 +85,7 @@ def _group_section(group: Commitment, currency: str, said: str) -> Section:
     method = [f"It covers the pools {listed(group.pools)}."]
     method += [f"The rest goes to {listed(group.overflow)}."] if group.overflow else []
     answer = _advice(group, currency)
-    return Section(_name(group), "" if answer == said else answer, figures=figures, blocks=blocks, method=method)
+    return Section(_name(group), "" if said.endswith(answer) else answer, figures=figures, blocks=blocks, method=method)
 
 
 def _options_table(group: Commitment, currency: str) -> Table:
@@ -87,6 +95,9 @@ def _options_table(group: Commitment, currency: str) -> Table:
         [o.offer, o.starts_on, o.term_months, o.machines, o.devices, o.committed_cost, o.normal_saving, o.low_saving]
         for o in group.options
     ]
+    if any(option.upfront for option in group.options):
+        columns.append(("Cash up front", "money"))
+        rows = [[*row, option.upfront] for row, option in zip(rows, group.options, strict=True)]
     note = "These are alternatives: sign one. The greatest saving a month comes first, and a loss is negative."
     return table(f"Terms for {_name(group)}", columns, rows, note=note, currency=currency)
 

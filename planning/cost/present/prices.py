@@ -22,9 +22,11 @@ def offer_cost_section(cost: OfferCost) -> Section:
         return Section("The full cost", figures=figures, method=method)
     answer = f"One machine costs {money(cost.per_month, currency)} a month"
     rows = [*map(list, cost.lines.items()), ["Total", cost.per_month]]
+    cash = f" Buying it takes {money(cost.upfront, currency)} up front." if cost.upfront else ""
     return Section(
         "The full cost",
-        f"{answer}, or {money(cost.per_device_hour or 0, currency)} an hour for each device.",
+        f"{answer}, or {money(cost.per_device_hour or 0, currency)} an hour for each device.{cash}",
+        warnings=cost.warnings,
         blocks=[ledger_table("One machine, line by line", ["Line", ("A month", "money")], rows, currency)],
         method=method,
     )

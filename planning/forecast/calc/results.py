@@ -42,6 +42,7 @@ class Purchase:
     replicas: int
     machines: int
     monthly_cost: Decimal | None
+    upfront: Decimal | None = None  # the cash for machines that are bought; `monthly_cost` spreads it over their life
 
 
 @dataclass(frozen=True)

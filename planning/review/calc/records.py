@@ -55,6 +55,7 @@ class ReviewProposal:
     order_by: date | None = None
     lead_days: int = 0
     deferred_in: str = ""  # the month of the last review, if that put it off
+    upfront: Decimal | None = None  # the cash for machines that are bought; `monthly_cost` spreads it over their life
 
     @property
     def horizon(self) -> str:
@@ -75,6 +76,7 @@ class ReviewDecision:
     decided_at: datetime | None = None
     action: int | None = None
     version: int = 0
+    upfront: Decimal | None = None
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,10 @@ from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
 
-from capacity.display.units import long_day, plural
-from planning.forecast.calc.results import Plan
+from capacity.display.units import plural
+from planning.forecast.calc.results import Plan, PoolPlan
 from planning.forecast.pool_plan import SOON_DAYS
+from planning.forecast.present import when
 from planning.review.calc.records import REMEDIES, ReviewProposal, capacity_title
 from planning.review.evidence.follow_ups import follow_ups
 from planning.review.evidence.gathering import Evidence
@@ -46,30 +47,40 @@ def _capacity(evidence: Evidence) -> Iterator[ReviewProposal]:
             continue
         first, replicas, machines = due[0], sum(e.replicas for e in due), sum(e.machines for e in due)
         costs = [each.monthly_cost for each in due]
-        when = "now" if first.needed_on <= evidence.as_of else f"on {long_day(first.needed_on)}"
-        reason = [f"In the high case, demand passes what {pool.name} holds {when}."]
-        if machines:
-            reason.append(f"This takes {plural(machines, 'machine')}{f' of {pool.offer}' if pool.offer else ''}.")
-        if pool.at_least:
-            reason.append("A replica's rate is only a lower bound, so a load test may show that fewer are needed.")
-        elif pool.basis != "measured":
-            reason.append(f"A replica's rate is {pool.basis}, not measured.")
-        if pool.provisional:
-            reason.append("The forecast is provisional.")
-        if pool.days_late:
-            reason += [f"The order is {plural(pool.days_late, 'day')} late.", *pool.bridges[:1]]
         yield ReviewProposal(
             key=f"capacity:{pool.name}",
             topic="infrastructure",
             remedy="hardware" if machines else "replica",
             title=capacity_title(pool.name, replicas),
-            reason=" ".join(reason),
+            reason=_why_order(evidence, pool, first.needed_on, machines),
             metric="peak_use",
             goal=1,
             pool=pool.name,
             replicas=replicas,
             machines=machines,
             monthly_cost=None if None in costs else sum(filter(None, costs), Decimal()),
+            upfront=sum((each.upfront for each in due if each.upfront), Decimal()) or None,
             order_by=first.order_by,
             lead_days=pool.lead_days,
         )
+
+
+def _why_order(evidence: Evidence, pool: PoolPlan, needed_on: date, machines: int) -> str:
+    reason = [f"In the high case, demand passes what {pool.name} holds {when(needed_on, evidence.as_of)}."]
+    normal_on = pool.normal.passes_firm_on
+    if normal_on is None or normal_on > needed_on:
+        later = f"that is {when(normal_on, evidence.as_of)}" if normal_on else "it does not within the plan"
+        reason.append(f"In the normal case {later}.")
+    if machines:
+        reason.append(f"This takes {plural(machines, 'machine')}{f' of {pool.offer}' if pool.offer else ''}.")
+    if pool.at_least:
+        reason.append("A replica's rate is only a lower bound, so a load test may show that fewer are needed.")
+    elif pool.basis != "measured":
+        reason.append(f"A replica's rate is {pool.basis}, not measured.")
+    if pool.provisional:
+        reason.append("The forecast is provisional.")
+    if pool.days_late:
+        reason += [f"The order is {plural(pool.days_late, 'day')} late.", *pool.bridges[:1]]
+    if evidence.budget.budget is not None and f"{needed_on:%Y-%m}" > evidence.budget.months[-1].month:
+        reason.append("It is needed after this fiscal year, so its cost is not in this review's budget.")
+    return " ".join(reason)

@@ -149,6 +149,7 @@ class Decision(Versioned):
     replicas = models.PositiveIntegerField(null=True)
     arrives_on = models.DateField(null=True)
     monthly_cost = models.DecimalField(max_digits=24, decimal_places=2, null=True)
+    upfront = models.DecimalField(max_digits=24, decimal_places=2, null=True)
     note = models.TextField(blank=True)
     decided_by = person(null=True)
     decided_at = models.DateTimeField(null=True)

@@ -174,7 +174,7 @@ def _card(
         "id": name,
         "decision": decision,
         "tone": present.badge("to decide" if decision.status == "open" else decision.status).tone,
-        "facts": present.proposal_facts(proposal, currency),
+        "facts": present.decision_facts(decision, currency),
         "verdict": present.verdict_of(decision),
     }
     if decision.status != "open":
