@@ -9313,6 +9313,16 @@ components:
             type: string
           title: Assumptions
           type: array
+        upfront:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Upfront
+        warnings:
+          items:
+            type: string
+          title: Warnings
+          type: array
       required:
       - offer
       - pricing
@@ -9324,6 +9334,8 @@ components:
       - source
       - priced_on
       - assumptions
+      - upfront
+      - warnings
       title: OfferCost
       type: object
     OfferPlan:
@@ -10904,6 +10916,12 @@ components:
           - type: string
           - type: 'null'
           title: Monthly Cost
+        upfront:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: Upfront
       required:
       - order_by
       - needed_on
@@ -11503,6 +11521,12 @@ components:
           default: 0
           title: Version
           type: integer
+        upfront:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: Upfront
       required:
       - id
       - proposal
@@ -11660,6 +11684,12 @@ components:
           default: ''
           title: Deferred In
           type: string
+        upfront:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: Upfront
       required:
       - key
       - topic
@@ -12655,6 +12685,11 @@ components:
             $ref: '#/components/schemas/PoolTargets'
           title: Pools
           type: array
+        warnings:
+          items:
+            type: string
+          title: Warnings
+          type: array
       required:
       - currency
       - pools
@@ -12800,6 +12835,12 @@ components:
           - type: number
           - type: 'null'
           title: Low Use
+        upfront:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: Upfront
       required:
       - offer
       - pricing

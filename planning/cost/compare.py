@@ -14,6 +14,7 @@ from planning.cost.calc.breakeven import CostCurve, Machines, breakeven
 from planning.cost.calc.flips import Flip, flips
 from planning.cost.calc.money import cents
 from planning.cost.calc.ways import Load
+from planning.cost.data_age import old_demand
 from planning.cost.market import Choice, Choices, Market
 from planning.cost.needs import Need, needs_of
 from planning.cost.outlook import MeanOutlook, mean_outlook
@@ -89,7 +90,8 @@ def compare(
         if rate:
             need = replace(need, mean_per_s=rate, peak_to_mean=1, assumptions=[])
         outlook = MeanOutlook(day) if rate else mean_outlook(workload, day)
-        return _compare(Market(day), need, outlook, reserve, model)
+        found = _compare(Market(day), need, outlook, reserve, model)
+        return found if rate else replace(found, warnings=[*old_demand([need.traffic], day), *found.warnings])
 
     if (rate, reserve, model) != (None, 1, ""):
         return compute()

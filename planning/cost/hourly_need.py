@@ -7,6 +7,7 @@ from decimal import Decimal
 import numpy as np
 
 from planning.cost.calc.money import MONTH_HOURS, exact
+from planning.cost.data_age import old_demand
 from planning.cost.market import Market, active_classes
 from planning.cost.needs import Need, needs_of
 from planning.cost.outlook import MeanOutlook, mean_outlook
@@ -93,6 +94,7 @@ class HourlyNeed:
 
     def _part(self, need: Need, share: float) -> ClassPart:
         workload, outlook = need.workload, mean_outlook(need.workload, self.as_of)
+        self.warnings += old_demand([need.traffic], self.as_of)
         if not outlook.months:
             self.warnings.append(f"{workload} has no forecast, so today's demand stands for both cases.")
         elif outlook.provisional:

@@ -1,12 +1,13 @@
 """What tighter or looser latency targets would cost each pool."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 
 from capacity.models import Installation
 from capacity.stored import stored
 from planning.cost.calc.breakeven import whole
+from planning.cost.data_age import old_demand
 from planning.cost.ledger import active_pools
 from planning.cost.market import active_classes
 from planning.cost.prices import machine_month
@@ -40,6 +41,7 @@ class PoolTargets:
 class TargetPrices:
     currency: str
     pools: list[PoolTargets]  # those with an offer, demand and a latency target
+    warnings: list[str] = field(default_factory=list)
 
 
 def target_prices_key(as_of: date) -> str:
@@ -48,12 +50,13 @@ def target_prices_key(as_of: date) -> str:
 
 def target_prices(as_of: date) -> TargetPrices:
     def compute() -> TargetPrices:
-        traffic, pools = traffic_of_each(active_classes(), as_of), []
+        traffic, pools, warnings = traffic_of_each(active_classes(), as_of), [], []
         for pool in active_pools():
             mix, _ = pool_mix(pool, traffic)
             if pool.offer and mix.targets.latency and all(own.peak_per_s is not None for own, _ in mix.parts):
                 pools.append(PoolTargets(pool.name, [_step(pool, pool.offer, mix, f, as_of) for f in FACTORS]))
-        return TargetPrices(Installation.current().currency, pools)
+                warnings += old_demand((own for own, _ in mix.parts), as_of)
+        return TargetPrices(Installation.current().currency, pools, list(dict.fromkeys(warnings)))
 
     return stored(target_prices_key(as_of), TargetPrices, compute)
 
