@@ -90,14 +90,14 @@ class Workbook:
 @dataclass(frozen=True)
 class Formula:
     text: str
-    value: float  # shown by readers that do not calculate
+    value: float | str  # shown by readers that do not calculate
 
 
 class Sheet:
     def __init__(self, worksheet: Any, formats: dict[str, Any]) -> None:
         self.worksheet, self.formats = worksheet, formats
         self.rows = 0
-        worksheet.set_column(0, 0, 32)
+        worksheet.set_column(0, 0, 36)
         worksheet.set_column(1, 40, 16)
 
     def add_block(self, block: Block) -> None:

@@ -1,5 +1,6 @@
 """The forms of costing, and the list prices."""
 
+from datetime import timedelta
 from urllib.parse import urlencode
 
 from django.contrib import messages
@@ -15,6 +16,7 @@ from capacity.display.units import show
 from capacity.errors import InputError
 from capacity.web.pages import download, form_page, page, posted, valid
 from planning.cost import entries
+from planning.cost.budget import fiscal_year
 from planning.cost.forms import AdoptForm, BudgetForm, SearchForm, SettingsForm
 from planning.cost.models import CostSettings
 from planning.cost.present.prices import price_list_section
@@ -81,7 +83,8 @@ def set_budget(request: HttpRequest) -> HttpResponse:
     form = BudgetForm(posted(request))
     if form.is_valid():
         entries.set_budget(**form.cleaned_data, by=user_of(request).get_username())
-        return redirect("budget")
+        year = fiscal_year(form.cleaned_data["first"] + timedelta(days=1))
+        return redirect(f"{reverse('budget')}?year={year}")
     intro = "It replaces the budget of those months. For amounts by pool, import a Costs table with the type budget."
     return form_page(request, "Set a budget", form, intro=intro)
 

@@ -85,6 +85,10 @@ class BudgetForm(forms.Form):
     months = forms.IntegerField(min_value=1, max_value=36, initial=12)
     amount = forms.DecimalField(label="Each month", min_value=0, max_digits=14, decimal_places=2)
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["amount"].help_text = f"In {Installation.current().currency}, for one month and not for the year."
+
 
 class SettingsForm(forms.ModelForm):
     class Meta:

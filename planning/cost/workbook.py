@@ -9,7 +9,7 @@ from capacity.display.spreadsheet import Formula, Sheet, Workbook
 from planning.cost.budget import CASES, Budget
 from planning.cost.calc.budget import BudgetMonth
 from planning.cost.calc.full_cost import Terms
-from planning.cost.calc.money import MONTH_HOURS, ZERO, total
+from planning.cost.calc.money import MONTH_HOURS, total
 
 INPUTS = {  # in columns C onwards
     "per_hour": "Rent per hour",
@@ -34,6 +34,10 @@ MACHINE_MONTH = (
     "-PMT({cost_of_capital}/12,{life_months},({purchase}+{chassis})*(1+{spares})+{electrical_work},-{resale}),0)"
 )
 MONTH_COLUMNS = [xl_col_to_name(at) for at in range(1, 13)]
+NOTES = (
+    "An empty cell is unknown. The year adds every month that is known, and what is left only those with a budget.",
+    "Purchases are spread over their life, so this is cost and not cash. A modelled actual is worked out from prices.",
+)
 
 Priced = tuple[str, Terms]  # an offer at one of its prices
 
@@ -62,9 +66,11 @@ def _write_prices(sheet: Sheet, priced: Sequence[Priced], currency: str) -> dict
 
 def _write_year(sheet: Sheet, year: Budget, price_rows: dict[Priced, int]) -> None:
     months = year.months
+    sheet.worksheet.freeze_panes(1, 1)
     sheet.add_row([f"In {year.currency}, as of {year.as_of}", *(month.month for month in months), "Year"], "heading")
     budget = _add_line(sheet, "Budget", [month.budget for month in months], "input")
     actual = _add_line(sheet, "Actual", [month.actual for month in months])
+    sheet.add_row(["Basis of the actual", *(month.basis for month in months)])
     for case in CASES:
         sheet.add_row([])
         sheet.add_row([f"{case.title()} case"], "heading")
@@ -77,12 +83,19 @@ def _write_year(sheet: Sheet, year: Budget, price_rows: dict[Priced, int]) -> No
         ]
         row = _add_line(sheet, f"Actual and forecast, {case} case", spend)
         left = [
-            Formula(f"={column}{budget}-{column}{row}", float(month.budget) - spent.value)
-            if spent and month.budget is not None
-            else None
+            _left(f"{column}{budget}", f"{column}{row}", month.budget, float(spent.value)) if spent else None
             for column, month, spent in zip(MONTH_COLUMNS, months, spend, strict=True)
         ]
         _add_line(sheet, f"Budget left, {case} case", left)
+    sheet.add_row([])
+    for note in (*year.warnings, *NOTES):
+        sheet.add_row([note])
+
+
+def _left(budget_cell: str, spend_cell: str, budget: Decimal | None, spent: float) -> Formula:
+    """Empty until the month has a budget, which can be typed in."""
+    value = "" if budget is None else round(float(budget) - spent, 2)
+    return Formula(f'=IF(ISNUMBER({budget_cell}),{budget_cell}-{spend_cell},"")', value)
 
 
 def _write_forecast(sheet: Sheet, months: Sequence[BudgetMonth], case: str, price_rows: dict[Priced, int]) -> int:
@@ -108,6 +121,8 @@ def _write_forecast(sheet: Sheet, months: Sequence[BudgetMonth], case: str, pric
 
 def _add_line(sheet: Sheet, label: str, cells: Sequence[Decimal | Formula | None], style: str = "total") -> int:
     row = sheet.rows + 1
-    amount = sum(cell.value if isinstance(cell, Formula) else float(cell or ZERO) for cell in cells)
-    year = Formula(f"=SUM({MONTH_COLUMNS[0]}{row}:{MONTH_COLUMNS[-1]}{row})", round(amount, 2))
+    values = (cell.value if isinstance(cell, Formula) else cell for cell in cells)
+    amounts = [float(value) for value in values if isinstance(value, float | Decimal)]
+    span = f"{MONTH_COLUMNS[0]}{row}:{MONTH_COLUMNS[-1]}{row}"
+    year = Formula(f'=IF(COUNT({span}),SUM({span}),"")', round(sum(amounts), 2) if amounts else "")
     return sheet.add_row([label, *cells, year], ["", *[style] * 12, "total"])

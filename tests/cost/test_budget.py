@@ -79,7 +79,8 @@ def calculate(sheet, place):
         growth = (1 + rate) ** months
         return -(now * growth + later) * rate / (growth - 1) if rate else -(now + later) / (months or 1)
 
-    functions = {"SUM": float, "ROUND": round, "PMT": payment, "IF": lambda test, one, other: one if test else other}
+    functions = {"SUM": float, "COUNT": bool, "ROUND": round, "PMT": payment}
+    functions["IF"] = lambda test, one, other: one if test else other
     return eval(re.sub(r"(Prices!)?(\$?[A-Z]\$?\d+)(:[A-Z]\d+)?", replaced, value[1:]), functions)
 
 
@@ -105,3 +106,15 @@ def test_invoices_far_from_the_model_cast_doubt_on_the_forecast(fleet, write):
         "The invoices of Nov 2026 were 20% above the model, so the forecast may be low."
         in loadline("budget")["warnings"]
     )
+
+
+def test_a_year_with_no_budget_is_empty_in_the_workbook_and_not_zero(fleet, tmp_path):
+    loadline("budget", "--out", tmp_path / "budget.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "budget.xlsx", data_only=True)["FY from 2027-10"]
+    years = {row[0]: row[13] for row in sheet.values}
+    assert [years[line] for line in ("Budget", "Actual", "Budget left, normal case")] == [None] * 3
+
+
+def test_setting_a_budget_opens_its_fiscal_year(fleet, signed_in):
+    answer = signed_in("editor").post("/budget/set/", {"first": "2027-10-01", "months": 12, "amount": "1"})
+    assert answer.url == "/budget/?year=2027"
