@@ -3,6 +3,9 @@ from decimal import Decimal
 import pytest
 
 from capacity.errors import InputError
+from planning.cost.compare import compare
+from planning.cost.present.compare import comparison_sections
+from telemetry.fleet.models import Workload
 from tests.cost.fleet import demand, named, office_hours, set_up
 from tests.support.product import apply, loadline
 
@@ -123,3 +126,11 @@ def test_a_class_on_cpu_has_a_trigger_for_its_move_to_gpu(write, api, rate, reac
     (trigger,) = api().get("/api/v1/gpu-triggers/").json()["triggers"]
     assert (trigger["gpu_offer"], trigger["rate"], trigger["reached"]) == ("gpu-rented", pytest.approx(13), reached)
     assert "Move chat from cpu-rented to gpu-rented" in trigger["sentence"]
+
+
+def test_a_price_that_flips_the_answer_is_shown_as_money(write):
+    set_up(write)
+    found = compare(Workload.named("chat"), 20)  # 3 GPUs at 5.00 against 21 CPUs at 1.00
+    flips = next(each for each in comparison_sections(found) if each.title == "What would change the answer")
+    rows = {row[0].text: [cell.text for cell in row[1:3]] for row in flips.blocks[0].rows}
+    assert rows["the rent per hour of gpu-rented"] == ["$5.00", "$7.00"]

@@ -2,6 +2,8 @@ from decimal import Decimal
 
 import pytest
 
+from planning.cost.present.invoices import invoice_sections
+from planning.cost.reconcile import reconciliation
 from tests.cost.fleet import set_up
 from tests.support.product import apply, loadline, shared
 
@@ -100,3 +102,11 @@ def test_the_gpu_rows_of_the_public_sample(write, editor):
 def test_the_specifications_unused_commitment_is_shown(write):
     loadline("import", shared("billing/spec-1.2-commitment-partly-unused.csv"))
     assert (november()["effective"], november()["unused_commitment"]) == ("1.00", "0.25")
+
+
+def test_the_page_leads_with_the_cash_and_compares_the_effective_cost(write, editor):
+    bill(write)
+    assert invoice_sections(reconciliation())[0].answer == (
+        "Nov 2026 was billed at $58,128. With commitments spread over their terms it cost $18,528, "
+        "$528 above the modelled cost. The largest cause is price."
+    )

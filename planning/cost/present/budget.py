@@ -1,8 +1,10 @@
 """The budget as a section."""
 
 from capacity.display.blocks import Block, Chart, Figure, Section, Series, Tone
-from capacity.display.units import money, month, show
+from capacity.display.units import money, month, plural, show
 from planning.cost.budget import Budget
+from planning.cost.calc.budget import BudgetMonth
+from planning.cost.present.spend import BASES
 from planning.cost.present.tables import ledger_table
 
 LINES = {"budget": "Budget", "actual": "Actual", "normal": "Normal case", "high": "High case"}
@@ -31,22 +33,58 @@ def budget_section(budget: Budget, title: str = "") -> Section:
         Chart("Budget and spend", series, "", budget.currency, "category", stacked=True),
         ledger_table("Budget by month", columns, rows, budget.currency, BASIS_NOTE),
     ]
-    notes = {"actual": "months that are over", "normal": "actual plus forecast", "high": "actual plus forecast"}
+    notes = _figure_notes(budget)
     figures = [
-        Figure(label, show(getattr(budget, name), "money", budget.currency), notes.get(name, ""))
+        Figure(label, show(getattr(budget, name), "money", budget.currency), notes[name])
         for name, label in LINES.items()
     ]
     method = [
         "A month that is over has its invoices, at effective cost, and the modelled cost of pools that have none.",
         "The other months follow the plan of record, at 730 hours. A fixed pool grows to what it needs, and shrinks "
-        "only by planned retirements. An autoscaled pool's replicas grow with its peak rate.",
+        "only by planned retirements, so this can be above the plan's cost. Power is as stated, not as measured. "
+        "An autoscaled pool's replicas grow with its peak rate.",
         "Purchases are spread over their life, so this is cost and not cash. Totals cover the months with a budget.",
     ]
     return Section(title, answer, tone, figures, blocks, budget.warnings, method)
 
 
+def _counted(budget: Budget) -> list[BudgetMonth]:
+    """The months that the totals cover."""
+    return [each for each in budget.months if each.budget is not None] or budget.months
+
+
+def _span(budget: Budget) -> str:
+    months = _counted(budget)
+    first, last = month(months[0].month), month(months[-1].month)
+    return first if first == last else f"{first} to {last}"
+
+
+def _figure_notes(budget: Budget) -> dict[str, str]:
+    months = _counted(budget)
+    bases = [each.basis for each in months if each.basis]
+    actual = f"{plural(len(bases), 'month')}, {BASES[bases[0] if len(set(bases)) == 1 else 'mixed']}"
+    unknown = sum(each.spend("normal") is None for each in months)
+    case = "actual plus forecast" + (f", without {plural(unknown, 'unknown month')}" if unknown else "")
+    return {
+        "budget": "none set" if budget.budget is None else _span(budget),
+        "actual": actual if bases else "no month is known yet",
+        "normal": case,
+        "high": case,
+    }
+
+
+def _outlook(budget: Budget) -> str:
+    """Where an overrun so far is heading, if that is known."""
+    months = _counted(budget)
+    is_open = months[-1].actual is None and all(each.spend("normal") is not None for each in months)
+    if budget.budget is None or budget.normal is None or not is_open:
+        return ""
+    left = budget.budget - budget.normal
+    return f" In the normal case it ends {money(abs(left), budget.currency)} {'over' if left < 0 else 'under'}."
+
+
 def _answer(budget: Budget) -> tuple[str, Tone]:
-    year, currency = f"{month(budget.months[0].month)} to {month(budget.months[-1].month)}", budget.currency
+    year, currency = _span(budget), budget.currency
     if budget.normal is None:
         return f"There is no spend to show for {year}. Give a pool an offer, or import an invoice.", ""
     if budget.budget is None:
@@ -54,13 +92,13 @@ def _answer(budget: Budget) -> tuple[str, Tone]:
     approved, over = money(budget.budget, currency), budget.overrun
     if over is None and any(each.budget is not None and each.spend("high") is None for each in budget.months):
         return f"Spend for {year} is within the budget in the months for which it is known.", ""
-    if over is None and budget.months[-1].actual is not None:
+    if over is None and _counted(budget)[-1].actual is not None:
         return f"Spend for {year} stayed within the budget of {approved}.", "good"
     if over is None:
         return f"Spend for {year} stays within the budget of {approved}, even in the high case.", "good"
     amount, since = money(over.amount, currency), month(over.month)
     if over.case == "actual":
-        return f"Spend is {amount} over the budget so far, and has been over since {since}.", "bad"
+        return f"Spend is {amount} over the budget so far, and has been over since {since}.{_outlook(budget)}", "bad"
     if over.case == "normal":
         return f"Spend for {year} ends {amount} over the budget of {approved}, passing it in {since}.", "bad"
     return f"The budget of {approved} holds in the normal case. The high case ends {amount} over, from {since}.", "warn"

@@ -5,14 +5,23 @@ from datetime import date
 import numpy as np
 
 from capacity.display.blocks import Block, Cell, Chart, Figure, Rule, Section, Series, Table, table
-from capacity.display.units import listed, money, month, number, plural, rate, share
-from planning.cost.calc.flips import Flip
+from capacity.display.units import listed, money, month, plural, rate, share, show
+from planning.cost.calc.flips import OF_THE_LOAD, OF_THE_TERMS, Flip
 from planning.cost.calc.owning import CashLine
 from planning.cost.compare import Breakeven, Comparison, Option
 from planning.cost.ownership import Ownership
 from planning.cost.present.tables import ledger_table
 
 MOST_BREAKEVENS = 30
+MEASURED_POWER = "Power is as measured where a pool reports it. The plan and the budget's forecast take it as stated."
+FLIP_UNITS = {  # by how an assumption's name starts
+    OF_THE_LOAD["mean_per_s"]: "rate",
+    "the replica rate of": "rate",
+    **{
+        f"the {label} of": {"life_months": "number", "cost_of_capital": "share"}.get(name, "money")
+        for name, label in OF_THE_TERMS.items()
+    },
+}
 
 
 def cheapest(comparison: Comparison) -> Option | None:
@@ -37,7 +46,7 @@ def comparison_answer(comparison: Comparison) -> str:
 def comparison_sections(comparison: Comparison) -> list[Section]:
     sections = [comparison_section(comparison)]
     if comparison.ownership:
-        sections.append(_ownership_section(comparison.ownership, comparison.currency))
+        sections.append(_ownership_section(comparison.ownership, comparison))
     if sum(option.monthly_cost is not None for option in comparison.options) > 1:
         sections.append(_flips_section(comparison))
     if costed := [option for option in _by_cost(comparison) if option.lines]:
@@ -62,6 +71,10 @@ def comparison_section(comparison: Comparison, title: str = "") -> Section:
     columns = ["Offer", "Kind", "Verdict", ("One replica holds", "rate")]
     columns += [("Replicas", "count"), ("Machines", "count"), ("A month", "money")]
     note = "Each option is sized afresh for this class alone, with its own reserve, so it can differ from the plan."
+    if any(option.pricing == "owned" for option in comparison.options):
+        note += " An owned machine's price is spread over its life."
+    if any("Power" in option.lines for option in comparison.options):
+        note += f" {MEASURED_POWER}"
     blocks: list[Block] = [table("Options", columns, rows, note=note, currency=comparison.currency)]
     blocks += [*filter(None, [_reasons_table(comparison), _chart(comparison)]), _breakevens_table(comparison)]
     return Section(
@@ -129,13 +142,16 @@ def _chart(comparison: Comparison) -> Chart | None:
     return chart if series else None
 
 
-def _ownership_section(result: Ownership, currency: str) -> Section:
+def _ownership_section(result: Ownership, comparison: Comparison) -> Section:
+    currency = comparison.currency
     lines = [line for line in (result.own, result.rent, result.api) if line]
     months = list(range(1, len(lines[0].cumulative) + 1))
+    span, credit = f"in {plural(len(months), 'month')}", ", less what the machines are then worth"
     figures = [
-        Figure(line.option, money(line.cumulative[-1], currency), f"in {plural(len(months), 'month')}")
+        Figure(line.option, money(line.cumulative[-1], currency), span + credit if line is result.own else span)
         for line in lines
     ]
+    doubted = [o.label for o in comparison.options if not o.verified and any(o.label == e.option for e in lines)]
     if result.utilisation_to_own is not None:
         text = share(result.utilisation_to_own) if result.utilisation_to_own <= 1 else "never"
         figures.append(Figure("Owning wins above", text, f"utilisation, against {result.rented_by_the_hour}"))
@@ -148,6 +164,7 @@ def _ownership_section(result: Ownership, currency: str) -> Section:
         _ownership_answer(result.own, lines, currency),
         figures=figures,
         blocks=[Chart("Cumulative cash", series, "month", currency, "linear")],
+        warnings=[f"Not verified to hold the targets: {listed(doubted)}."] if doubted else [],
         method=[
             "Each line is the cheapest option of its kind today, on the normal case. Demand is held level where the "
             "forecast ends, or after three months if it is provisional.",
@@ -175,16 +192,27 @@ def _flips_section(comparison: Comparison) -> Section:
     if comparison.flips:
         first = comparison.flips[0]
         answer = (
-            f"If {first.assumption} went {_moves(first.change)}, to {number(first.flips_at)}, "
-            f"{first.cheapest_then} would be cheapest."
+            f"If {first.assumption} went {_moves(first.change)}, to "
+            f"{_flip_value(first, first.flips_at, comparison.currency).text}, {first.cheapest_then} would be cheapest."
         )
     found = {"Assumptions that flip it": comparison.flips, "Among verified options": comparison.verified_flips}
-    blocks: list[Block] = [_flips_table(title, flips) for title, flips in found.items() if flips]
+    blocks: list[Block] = [_flips_table(title, flips, comparison.currency) for title, flips in found.items() if flips]
     return Section("What would change the answer", answer, blocks=blocks)
 
 
-def _flips_table(title: str, flips: list[Flip]) -> Table:
-    rows = [[f.assumption, f.now, f.flips_at, Cell(f.change, _moves(f.change)), f.cheapest_then] for f in flips]
+def _flip_value(flip: Flip, value: float, currency: str) -> Cell:
+    unit = next((unit for start, unit in FLIP_UNITS.items() if flip.assumption.startswith(start)), "number")
+    return Cell(value, show(value, unit, currency))
+
+
+def _flips_table(title: str, flips: list[Flip], currency: str) -> Table:
+    rows = [
+        [
+            *(f.assumption, _flip_value(f, f.now, currency), _flip_value(f, f.flips_at, currency)),
+            *(Cell(f.change, _moves(f.change)), f.cheapest_then),
+        ]
+        for f in flips
+    ]
     columns = ["Assumption", ("Now", "number"), ("Flips at", "number"), ("Change", "share"), "Cheapest then"]
     return table(title, columns, rows, note="Each moves by itself, as far as ten times or a tenth of its value.")
 

@@ -1,7 +1,7 @@
 """The reconciliation of invoices, as sections."""
 
-from capacity.display.blocks import Block, Figure, Section, table
-from capacity.display.units import money, month
+from capacity.display.blocks import Block, Cell, Figure, Section, table
+from capacity.display.units import money, moneys, month
 from planning.cost.present.tables import ledger_table
 from planning.cost.reconcile import ReconciledMonth, Reconciliation
 
@@ -31,23 +31,28 @@ def invoice_sections(result: Reconciliation, chosen: str = "") -> list[Section]:
 
 
 def _month_section(found: ReconciledMonth, currency: str) -> Section:
-    answer = f"{month(found.month)} was billed at {money(found.effective, currency)}"
+    effective, invoiced, difference = moneys(currency, found.effective, found.invoiced, abs(found.difference))
+    answer = f"{month(found.month)} was billed at {invoiced}"
+    if effective != invoiced:
+        answer += f". With commitments spread over their terms it cost {effective}"
     if found.difference:
         cause = CAUSES[max(CAUSES, key=lambda name: abs(getattr(found, name)))].lower()
         side = "above" if found.difference > 0 else "below"
-        answer += f", {money(abs(found.difference), currency)} {side} the modelled cost. The largest cause is {cause}."
+        answer += f", {difference} {side} the modelled cost. The largest cause is {cause}."
     else:
         answer += ", as modelled."
     columns = ["Pool", ("Modelled device hours", "count"), ("Billed device hours", "count"), ("Modelled", "money")]
-    columns += [*((label, "money") for name, label in CAUSES.items() if name != "unmatched"), ("Billed", "money")]
+    columns += [(f"Due to {label.lower()}", "money") for name, label in CAUSES.items() if name != "unmatched"]
+    columns += [("Billed", "money")]
     rows = [
         [
-            *(p.pool, p.modelled_device_hours, p.billed_device_hours, p.modelled),
+            *(p.pool, Cell(p.modelled_device_hours), Cell(p.billed_device_hours), p.modelled),
             *(p.hours, p.price, p.unused_commitment, p.unexplained, p.billed),
         ]
         for p in found.pools
     ]
-    blocks: list[Block] = [ledger_table("From modelled to billed", columns, rows, currency)] if rows else []
+    spread = "Billed has commitments spread over their terms." if found.effective != found.invoiced else ""
+    blocks: list[Block] = [ledger_table("From modelled to billed", columns, rows, currency, spread)] if rows else []
     if found.largest_unmatched:
         largest = [[each.description, each.currency, each.effective] for each in found.largest_unmatched]
         note = "They are in no pool's cost. Add a rule for those that are the fleet's."

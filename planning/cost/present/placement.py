@@ -38,7 +38,10 @@ def placement_sections(result: Placement, ranked_for: str = "") -> list[Section]
     if result.releases:
         rows = [[each.pool, each.class_, each.to, each.saving] for each in result.releases]
         heads = ["Pool", "Its only class", "Could move to", ("Saves a month", "money")]
-        note = "Each is on its own: two may count on the same spare hours."
+        note = (
+            "Each is on its own: two may count on the same spare hours. Growth is not counted, so check the plan of "
+            "the pool that would take the work before giving one up."
+        )
         blocks.append(table("Pools that could be given up", heads, rows, note=note, currency=result.currency))
     is_stuck = any(each.chosen is None for each in result.classes)
     lead = Section(
@@ -87,7 +90,7 @@ def _answer(result: Placement) -> str:
         moves = [*moves[:2], f"{plural(len(moves) - 2, 'other')} as below"]
     if best := next(iter(result.releases), None):
         saving = money(best.saving, result.currency)
-        cost += f". Moving {best.class_} to {best.to} would free its pool, and save {saving} a month"
+        cost += f". At today's demand, moving {best.class_} to {best.to} would free its pool, and save {saving} a month"
     return f"Run {listed(moves)}. {cost}." if moves else f"Every class can stay in its pool. {cost}."
 
 

@@ -6,7 +6,7 @@ from datetime import timedelta
 from decimal import Decimal
 
 from capacity.display.blocks import Block, Cell, Chart, Figure, Section, Series, Table, table
-from capacity.display.units import day, money, share
+from capacity.display.units import day, money, moneys, share
 from planning.cost.calc.allocation import UnitCost
 from planning.cost.present.tables import ledger_table
 from planning.cost.spend import Spend
@@ -27,6 +27,11 @@ HEADLINES = {
     "reserve": "kept for failures",
     "waste": "more than was needed",
 }
+BASES = {"invoiced": "as invoiced", "modelled": "modelled from your prices", "mixed": "partly invoiced"}
+SIZED_AFRESH = (
+    "Each pool is sized afresh for the peaks of the last 28 days, in whole machines, with its reserve. It may hold "
+    "more or fewer machines today."
+)
 
 
 def spend_section(spend: Spend, title: str = "") -> Section:
@@ -36,13 +41,14 @@ def spend_section(spend: Spend, title: str = "") -> Section:
             title, "No pool has a cost yet. Give one an offer, or import an invoice.", warnings=spend.warnings
         )
     whole, parts, currency = spend.total, asdict(spend.split), spend.currency
-    answer = f"{days} the fleet cost {money(whole, currency)}"
-    figures = [Figure("Total", money(whole, currency))]
+    total, *texts = moneys(currency, whole, *(parts[name] for name in HEADLINES))
+    amounts = dict(zip(HEADLINES, texts, strict=True))
+    answer, figures = f"{days} the fleet cost {total}", [Figure("Total", total, basis_of(spend))]
     if whole > 0 and parts["unsplit"] < whole:
-        spare = [money(parts[name], currency) for name in ("headroom", "reserve", "waste")]
-        answer += ", of which {} bought headroom, {} the failure reserve, and {} was waste".format(*spare)
+        spare = "{headroom} bought headroom, {reserve} the failure reserve, and {waste} was waste"
+        answer += f", of which {spare.format(**amounts)}"
         figures += [
-            Figure(PARTS[name], money(parts[name], currency), f"{share(float(parts[name] / whole))}: {note}")
+            Figure(PARTS[name], amounts[name], f"{share(float(parts[name] / whole))}: {note}")
             for name, note in HEADLINES.items()
             if parts[name] or name != "in_target"
         ]
@@ -51,6 +57,12 @@ def spend_section(spend: Spend, title: str = "") -> Section:
     for label, costs in (("Class", spend.classes), ("Owner", spend.owners), ("Tenant", spend.tenants)):
         blocks += [_unit_table(label, costs, spend.unallocated, currency)] if costs else []
     return Section(title, f"{answer}.", "", figures, blocks, spend.warnings, spend.assumptions)
+
+
+def basis_of(spend: Spend) -> str:
+    bases = {pool.basis for pool in spend.pools if pool.basis}
+    words = BASES[bases.pop() if len(bases) == 1 else "mixed"]
+    return words + (" and leaving out pools with no price" if any(pool.total is None for pool in spend.pools) else "")
 
 
 def _chart(spend: Spend, parts: Sequence[str]) -> Chart:
@@ -69,7 +81,8 @@ def _pools_table(spend: Spend, parts: Sequence[str]) -> Table:
     ]
     rows.append(["All pools", "", *(getattr(spend.split, part) for part in parts), spend.total])
     columns = ["Pool", "Basis", *((PARTS[part], "money") for part in parts), ("Total", "money")]
-    return ledger_table("Spend by pool", columns, rows, spend.currency)
+    note = "Waste is against these days' peak. The plan says whether later demand needs those machines."
+    return ledger_table("Spend by pool", columns, rows, spend.currency, note if "waste" in parts else "")
 
 
 def _unit_table(label: str, costs: Sequence[UnitCost], unallocated: Decimal, currency: str) -> Table:
@@ -84,30 +97,38 @@ def _unit_table(label: str, costs: Sequence[UnitCost], unallocated: Decimal, cur
 
 
 def target_prices_section(prices: TargetPrices) -> Section:
-    rows, changes = [], {0.5: Decimal(), 2: Decimal()}
+    rows = []
+    changes: dict[float, list[Decimal | None]] = {0.5: [], 2: []}
     for pool in prices.pools:
         now = next(step.monthly_cost for step in pool.steps if step.factor == 1)
         for step in pool.steps:
             change = None if now is None or step.monthly_cost is None else step.monthly_cost - now
             if step.factor in changes:
-                changes[step.factor] += change or 0
+                changes[step.factor].append(change)
             targets = Cell(", ".join(step.targets), note="today's" if step.factor == 1 else step.reason or "")
             rows.append([pool.name, targets, step.replica_rate, step.nodes, step.monthly_cost, change])
-    columns = ["Pool", "Latency targets", ("One replica holds", "rate"), ("Machines", "count")]
-    columns += [("A month", "money"), ("Against today's", "money")]
-    tighter, looser = (money(abs(amount), prices.currency) for amount in changes.values())
-    unmet = any(step.monthly_cost is None for pool in prices.pools for step in pool.steps if step.factor == 0.5)
-    answer = f"Halving the latency limits would add {tighter} a month{' where it can be done' if unmet else ''}"
     if all(row[4] is None for row in rows):
         return Section(
             answer="Pricing the targets needs a pool with an offer, demand, a load test and a latency target."
         )
+    columns = ["Pool", "Latency targets", ("One replica holds", "rate"), ("Machines", "count")]
+    columns += [("A month", "money"), ("Against today's", "money")]
+    tighter, looser = _effect("add", changes[0.5], prices.currency), _effect("save", changes[2], prices.currency)
     return Section(
         "",
-        f"{answer}, and doubling them would save {looser}.",
-        blocks=[table("Tighter and looser targets", columns, rows, currency=prices.currency)],
+        f"Halving the latency limits {tighter}, and doubling them {looser}.",
+        blocks=[table("Tighter and looser targets", columns, rows, note=SIZED_AFRESH, currency=prices.currency)],
+        warnings=prices.warnings,
         method=[
-            "Each pool is sized afresh for the peaks of the last 28 days, in whole machines, with its reserve.",
-            "A measured replica rate moves only from one tested load to the next, so small changes may show nothing.",
+            "A measured replica rate moves only from one tested load to the next, so small changes may show nothing."
         ],
     )
+
+
+def _effect(verb: str, changes: Sequence[Decimal | None], currency: str) -> str:
+    """Of one step, from each pool's change."""
+    known = [change for change in changes if change is not None]
+    if not known:
+        return "cannot be priced"
+    amount = f"{money(abs(sum(known)), currency)} a month" if sum(known) else "nothing"
+    return f"would {verb} {amount}{' where it can be priced' if len(known) < len(changes) else ''}"
