@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from django.utils import timezone
 
 from capacity.display import spreadsheet
-from capacity.display.blocks import Block, Cell, Column, Section, Table, table
+from capacity.display.blocks import Block, Cell, Column, Figure, Section, Table, table
 from planning.review import present
 from planning.review.calc.records import TOPICS
 from planning.review.document import Document, document_of
@@ -16,7 +16,7 @@ def as_xlsx(review: Review) -> bytes:
     document = document_of(review)
     answers = [
         [document.title, document.opening.answer],
-        *([figure.label, f"{figure.text} {figure.note}".strip()] for figure in document.opening.figures),
+        *map(_figure_row, document.opening.figures),
         *([each.title, each.answer] for each in document.answers),
         ["The next decision", document.next_decision],
     ]
@@ -27,6 +27,10 @@ def as_xlsx(review: Review) -> bytes:
         **{chapter.title: _blocks(chapter.sections) for chapter in document.chapters()},
     }
     return spreadsheet.as_xlsx(sheets)
+
+
+def _figure_row(figure: Figure) -> list[str]:
+    return [figure.label, f"{figure.text} ({figure.note})" if figure.note else figure.text]
 
 
 def _remarks(document: Document) -> list[Table]:
@@ -45,7 +49,7 @@ def _blocks(sections: Sequence[Section]) -> list[Block]:
     for section in sections:
         lines = [
             *([["Answer", section.answer]] if section.answer else []),
-            *([figure.label, f"{figure.text} {figure.note}".strip()] for figure in section.figures),
+            *map(_figure_row, section.figures),
             *(["Warning", text] for text in section.warnings),
             *(["Method", text] for text in section.method),
         ]

@@ -36,6 +36,7 @@ def facts_of(evidence: Evidence) -> Facts:
         "requests_per_day": total((each.arrived or 0) / (each.coverage * evidence.days) for each in observed),
         "in_target_share": in_target_share(classes),
         "spend": None if evidence.spend.total is None else float(evidence.spend.total),
+        "days": evidence.days,
         "per_thousand_units": per_thousand_units(evidence.spend, {each.name for each in classes}),
         "replicas": total(pool.replicas for pool in pools),
         "meets_targets": {each.name: each.meets_targets for each in evidence.summary.classes},
@@ -52,10 +53,17 @@ def moved(now: Facts, last: Facts | None, name: str) -> str:
     new, old = _pair(now, last or {}, name)
     if new is None or not old:
         return ""
-    is_share = FIGURES[name][1] == "share"
-    if not (change := round(new - old if is_share else new / old - 1, 3)):
-        return "level"
-    return f"{signed_share(change).removesuffix('%')} points" if is_share else signed_share(change)
+    if FIGURES[name][1] == "share":
+        points = round(new - old, 3)
+        return f"{signed_share(points).removesuffix('%')} points" if points else "level"
+    days, days_before = now.get("days"), (last or {}).get("days")
+    if name == "spend" and days and days_before and days != days_before:  # a shorter month is not a saving
+        return f"{_change(new / days, old / days_before)} a day"
+    return _change(new, old)
+
+
+def _change(new: float, old: float) -> str:
+    return signed_share(change) if (change := round(new / old - 1, 3)) else "level"
 
 
 def changes_section(now: Facts, last: Facts | None) -> Section:

@@ -44,7 +44,7 @@ def _headline(facts: Facts, last: Facts | None) -> list[Figure]:
     for name in HEADLINE:
         (label, unit), change = FIGURES[name], moved(facts, last, name)
         since = (
-            f"{change} {'with' if change == 'level' else 'on'} {show(last.get('month'), 'month')}"
+            f"{change} {'with' if change.startswith('level') else 'on'} {show(last.get('month'), 'month')}"
             if last and change
             else ""
         )

@@ -7,6 +7,7 @@ from decimal import Decimal
 from capacity.display.blocks import Chart, Section, Tone
 from capacity.display.units import money, share
 from planning.cost.present import budget_section, spend_section, triggers_section
+from planning.cost.present.spend import basis_of
 from planning.cost.spend import Spend
 from planning.review.evidence.gathering import Evidence
 
@@ -30,20 +31,10 @@ def cost_answer(evidence: Evidence) -> tuple[str, Tone]:
     if spend.total > 0 and not spend.split.unsplit:
         spare = float((spend.split.headroom + spend.split.reserve) / spend.total)
         answer += f", of which {share(round(spare, 2))} bought headroom and the failure reserve"
+        if waste := round(float(spend.split.waste / spend.total), 2):
+            answer += f", and {share(waste)} was waste"
     against = "There is no budget to compare it with." if evidence.budget.budget is None else budget.answer
     return f"{answer}. {against}", budget.tone
-
-
-def basis_of(spend: Spend) -> str:
-    bases = {pool.basis for pool in spend.pools if pool.basis}
-    words = (
-        "as invoiced"
-        if bases == {"invoiced"}
-        else "modelled from your prices"
-        if bases == {"modelled"}
-        else "partly invoiced"
-    )
-    return words + (" and leaving out pools with no price" if any(pool.total is None for pool in spend.pools) else "")
 
 
 def per_thousand_units(spend: Spend, names: Collection[str]) -> float | None:

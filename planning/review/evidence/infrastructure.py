@@ -66,7 +66,7 @@ def _benchmarks(evidence: Evidence) -> Section:
         return Section("Load tests", " ".join(sentences), "warn", blocks=blocks)
     if not pools:
         return Section("Load tests", "There is no pool to test yet.", "quiet")
-    return Section("Load tests", "Every pool has a load test, and none is known to be stale.", "good")
+    return Section("Load tests", "Every pool has a load test, and none is known to be of another release.", "good")
 
 
 def _supply(evidence: Evidence) -> Section:
