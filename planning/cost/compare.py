@@ -45,6 +45,7 @@ class Option:
     lines: dict[str, Decimal] = field(default_factory=dict)  # of one machine for a month
     at_least: bool = False  # no tested load failed, so the true replica rate may be higher
     request_s: float | None = None
+    upfront: Decimal | None = None  # the cash for buying all its machines
 
 
 @dataclass(frozen=True)
@@ -160,7 +161,9 @@ def option_of(choice: Choice, need: Need, load: Load, day: date) -> Option:
     if nodes and need.mean_per_s > curve.most_per_s:
         reason = f"{offer} would need {plural(nodes, 'machine')}, and has {count(offer.machines or 0)}."
         return replace(option, feasible=False, reason=reason)
-    return replace(option, monthly_cost=curve.cost(need.mean_per_s))
+    return replace(
+        option, monthly_cost=curve.cost(need.mean_per_s), upfront=cents(way.terms.outlay * (nodes or 0)) or None
+    )
 
 
 def _breakevens(options: Sequence[Option], need: Need, outlook: MeanOutlook) -> list[Breakeven]:

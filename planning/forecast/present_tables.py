@@ -9,7 +9,7 @@ from planning.forecast.calc.results import Plan, PoolMonth, PoolPlan
 from planning.performance.rates import FAILURE_MODES
 
 SIZE = [("Machines", "count"), ("Replicas", "count")]
-SPREAD = "The monthly cost of a machine that is bought includes its price, spread over its life."
+SPREAD = "Cash up front is for machines that are bought. Their monthly cost includes it, spread over their life."
 
 
 def purchases(pools: Sequence[PoolPlan], as_of: date, currency: str) -> Table:

@@ -72,7 +72,8 @@ def _report(document: Document, review: Review) -> dict[str, Any]:
         "answers": plain(document.answers),
         "chart": _chart(charts[0], FULL_WIDTH) if charts else None,
         "decisions": _table(
-            replace(decisions, columns=decisions.columns[:1] + decisions.columns[2:], rows=front), FRONT_DECISIONS
+            replace(decisions, columns=decisions.columns[:1] + decisions.columns[2:], rows=front, note=""),
+            FRONT_DECISIONS,
         ),
         "next": " ".join(document.next_decision.split()),
         "missing": len(document.content.missing),

@@ -110,6 +110,9 @@ def test_owning_against_renting(write):
     assert found["rent"]["owning_wins_from_month"] == 12  # 36,500 / (3,650 - 365) is 11.1
     assert Decimal(found["own"]["cumulative"][-1]) == 3 * (36500 + 20 * 365)
     assert found["utilisation_to_own"] == pytest.approx(0.6)
+    assert comparison_sections(compare(Workload.named("chat"), 20))[0].answer == (
+        "At 20/s, chat is cheapest on bought: $6,570.00 a month, which spreads $109,500 paid up front."
+    )
 
 
 def test_without_demand_costs_are_unknown_and_not_zero(write):

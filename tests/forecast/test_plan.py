@@ -329,4 +329,4 @@ def test_the_purchase_schedule_has_the_cash_of_machines_that_are_bought(offer, l
     stated(400)  # 20 replicas and 9 in reserve: one more machine
     schedule = purchases([pool()], TODAY, "USD")
     assert [row[-1].text for row in schedule.rows] == [last_cell]
-    assert ("spread over its life" in schedule.note) == (offer == "bought")
+    assert ("spread over their life" in schedule.note) == (offer == "bought")

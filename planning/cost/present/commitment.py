@@ -80,7 +80,7 @@ def _group_section(group: Commitment, currency: str, said: str) -> Section:
     ]
     if best := group.best:
         use = f"{show(best.low_use, 'share')} in the low case"
-        figures.append(Figure("New devices needed", show(best.normal_use, "share"), f"of their hours; {use}"))
+        figures.append(Figure("Use of the new devices", show(best.normal_use, "share"), f"of their hours; {use}"))
     blocks: list[Block] = [_options_table(group, currency), _chart(group)] if group.options else []
     method = [f"It covers the pools {listed(group.pools)}."]
     method += [f"The rest goes to {listed(group.overflow)}."] if group.overflow else []

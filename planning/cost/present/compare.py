@@ -11,6 +11,7 @@ from planning.cost.calc.owning import CashLine
 from planning.cost.compare import Breakeven, Comparison, Option
 from planning.cost.ownership import Ownership
 from planning.cost.present.tables import ledger_table
+from planning.forecast.present_tables import SPREAD
 
 MOST_BREAKEVENS = 30
 MEASURED_POWER = "Power is as measured where a pool reports it. The plan and the budget's forecast take it as stated."
@@ -34,6 +35,8 @@ def comparison_answer(comparison: Comparison) -> str:
         return f"No way of serving {comparison.class_} can be priced yet."
     cost = money(best.monthly_cost, comparison.currency)
     answer = f"At {rate(comparison.rate)}, {comparison.class_} is cheapest on {best.label}: {cost} a month"
+    if best.upfront:
+        answer += f", which spreads {money(best.upfront, comparison.currency)} paid up front"
     if best.verified:
         return f"{answer}."
     for sure in _by_cost(comparison):
@@ -71,8 +74,10 @@ def comparison_section(comparison: Comparison, title: str = "") -> Section:
     columns = ["Offer", "Kind", "Verdict", ("One replica holds", "rate")]
     columns += [("Replicas", "count"), ("Machines", "count"), ("A month", "money")]
     note = "Each option is sized afresh for this class alone, with its own reserve, so it can differ from the plan."
-    if any(option.pricing == "owned" for option in comparison.options):
-        note += " An owned machine's price is spread over its life."
+    if any(option.upfront for option in comparison.options):
+        columns.append(("Cash up front", "money"))
+        rows = [[*row, option.upfront] for row, option in zip(rows, _by_cost(comparison), strict=True)]
+        note += f" {SPREAD}"
     if any("Power" in option.lines for option in comparison.options):
         note += f" {MEASURED_POWER}"
     blocks: list[Block] = [table("Options", columns, rows, note=note, currency=comparison.currency)]
