@@ -9450,6 +9450,12 @@ components:
           - type: 'null'
           default: null
           title: Request S
+        upfront:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: Upfront
       required:
       - offer
       - profile
@@ -12425,6 +12431,10 @@ components:
             type: string
           title: Warnings
           type: array
+        is_hypothetical:
+          default: false
+          title: Is Hypothetical
+          type: boolean
       required:
       - from
       - to

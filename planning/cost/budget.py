@@ -6,15 +6,13 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from decimal import Decimal
 
-from django.db.models.functions import TruncMonth
-
 from capacity.display.units import listed, month, share
 from capacity.models import Installation
 from capacity.stored import stored
 from capacity.times import add_months
 from planning.cost.calc.budget import BudgetMonth, MachinesPlanned, Overrun, overrun, year_total
 from planning.cost.calc.money import ZERO, cents, total
-from planning.cost.ledger import Ledger, machines_paid, observed, running_replicas
+from planning.cost.ledger import Ledger, machines_paid, months_with_traffic, observed, running_replicas
 from planning.cost.models import CostSettings
 from planning.cost.prices import tranches
 from planning.forecast.calc.results import PoolPlan
@@ -23,7 +21,6 @@ from planning.traffic import RECENT_DAYS
 from telemetry.billing.calc.charges import BUDGET
 from telemetry.billing.invoices import MonthBill, month_bills
 from telemetry.fleet.models import Offer, Pool
-from telemetry.models import DailyDemand
 
 CASES = ("normal", "high")
 NOTABLE_ERROR = 0.05
@@ -66,8 +63,7 @@ def _budget(as_of: date, year: int) -> Budget:
     approved, ledger = month_bills(BUDGET, first, end), Ledger(min(first, add_months(as_of, -3)), end)
     is_by_pool = bool(approved) and not any(bill.shared for bill in approved.values())
     pools = [p for p in ledger.pools if not is_by_pool or any(p.pk in bill.pools for bill in approved.values())]
-    busy = DailyDemand.objects.filter(day__gte=first, day__lt=end).annotate(month=TruncMonth("day"))
-    with_traffic = set(busy.values_list("month", flat=True).distinct())
+    with_traffic = months_with_traffic(first, end)
 
     past = [start for start in starts if add_months(start, 1) <= as_of]
     months = [_actual(ledger, pools, start, start in with_traffic, is_by_pool) for start in past]

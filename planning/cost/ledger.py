@@ -7,6 +7,8 @@ from datetime import date
 from decimal import Decimal
 from itertools import pairwise
 
+from django.db.models.functions import TruncMonth
+
 from capacity.models import Installation
 from capacity.times import add_months, midnight, midnight_s
 from planning.cost.calc.breakeven import whole
@@ -15,6 +17,7 @@ from planning.cost.prices import terms_of
 from telemetry.billing.calc.charges import ACTUAL
 from telemetry.billing.invoices import MonthBill, month_bills
 from telemetry.fleet.models import Offer, Pool
+from telemetry.models import DailyDemand
 from telemetry.traffic.summary import PoolSummary, summarise_pools
 
 
@@ -67,6 +70,11 @@ def measured_gpu_watts(first: date, end: date) -> dict[int, float]:
             watts[pool.offer.pk] += seen.gpu_watts_mean
             machines[pool.offer.pk] += running_replicas(pool, seen) / pool.profile.replicas_per_machine
     return {pk: watts[pk] / count for pk, count in machines.items() if count}
+
+
+def months_with_traffic(first: date, end: date) -> set[date]:
+    days = DailyDemand.objects.filter(day__gte=first, day__lt=end).annotate(month=TruncMonth("day"))
+    return set(days.values_list("month", flat=True).distinct())
 
 
 def month_pieces(first: date, end: date) -> list[tuple[date, date]]:

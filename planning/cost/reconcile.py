@@ -72,7 +72,10 @@ def _month(ledger: Ledger, bill: MonthBill) -> ReconciledMonth:
 
     warnings = list(bill.warnings)
     if missing := [pool.name for pool in ledger.pools if pool not in invoiced]:
-        warnings.append(f"No row of {bill.month:%B %Y} belongs to {listed(missing)}.")
+        warnings.append(
+            f"No row of {bill.month:%B %Y} belongs to {listed(missing)}. "
+            "Spend and the budget use the modelled cost of such a pool, on top of this invoice."
+        )
     if unpriced := [pool.name for pool in invoiced if costs[pool].modelled is None]:
         warnings.append(f"There is no modelled cost of {listed(unpriced)}, for want of an offer.")
     effective, modelled = cents(bill.fleet + bill.unmatched.effective), total(each.modelled for each in pools)

@@ -16,7 +16,7 @@ from capacity.times import add_months
 from planning.cost.calc.allocation import Charge, UnitCost, unit_cost, weights
 from planning.cost.calc.money import ZERO, exact, share_out, total
 from planning.cost.calc.split import SpendSplit, add_splits, split
-from planning.cost.ledger import Ledger, PoolCost, month_pieces
+from planning.cost.ledger import Ledger, PoolCost, month_pieces, months_with_traffic
 from planning.cost.models import CostSettings
 from planning.cost.usage import Served
 from telemetry.fleet.models import Pool, Workload
@@ -49,6 +49,7 @@ class Spend:
     unallocated: Decimal  # of pools that no class uses; with it, each of those three lists adds up to the total
     assumptions: list[str]
     warnings: list[str]
+    is_hypothetical: bool = False  # no month has traffic or an invoice to show that the pools existed
 
 
 def latest_range() -> tuple[date, date]:
@@ -92,6 +93,7 @@ def _spend(first: date, end: date) -> Spend:
     for workload, charge in charges.items():
         owners[workload.owner or NO_OWNER].append(charge)
     priced = [each.total for each in pools.values() if each.total is not None]
+    unseen = _unseen_months(ledger, first, end) if priced else []
     return Spend(
         from_=first,
         to=end,
@@ -104,8 +106,23 @@ def _spend(first: date, end: date) -> Spend:
         tenants=_ranked(_by_tenant(charges, served, weight), weight),
         unallocated=unallocated,
         assumptions=_assumptions(weight),
-        warnings=list(dict.fromkeys([*ledger.warnings, *_warnings(pools, served, charges)])),
+        warnings=list(dict.fromkeys([*_about(unseen), *ledger.warnings, *_warnings(pools, served, charges)])),
+        is_hypothetical=len(unseen) == len(months),
     )
+
+
+def _unseen_months(ledger: Ledger, first: date, end: date) -> list[date]:
+    starts = [start.replace(day=1) for start, _ in month_pieces(first, end)]
+    seen = months_with_traffic(starts[0], add_months(starts[-1], 1)) | ledger.bills.keys()
+    return [start for start in starts if start not in seen]
+
+
+def _about(unseen: Sequence[date]) -> list[str]:
+    text = (
+        f"There is no traffic and no invoice for {listed([f'{start:%b %Y}' for start in unseen])}, so today's pools "
+        "are taken to have run then. The budget counts such a month as unknown."
+    )
+    return [text] if unseen else []
 
 
 def _pool_spend(pool: Pool, months: Sequence[PoolCost], served: Served) -> PoolSpend:

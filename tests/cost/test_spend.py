@@ -1,5 +1,5 @@
 from dataclasses import astuple
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from decimal import Decimal
 
 import pytest
@@ -7,6 +7,8 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from planning.cost.calc.split import Usage, split
+from planning.cost.present.spend import spend_section
+from planning.cost.spend import spend
 from telemetry.calc.signals import State
 from telemetry.fleet.models import Pool, Source
 from telemetry.traffic.store import replace_readings
@@ -125,3 +127,20 @@ def test_the_price_of_tighter_and_looser_targets(december, write, api):
     demand(write, office_hours, days=2)
     steps = api().get("/api/v1/target-prices/").json()["pools"][0]["steps"]
     assert {step["factor"]: step["nodes"] for step in steps} == {0.5: 7, 0.75: 4, 1: 4, 1.5: 4, 2: 3}
+
+
+def test_months_with_no_sign_of_the_fleet_are_not_stated_as_spent(december, write):
+    set_up(write)
+    demand(write, office_hours, days=2)
+    october, both = (spend(date(2026, 10, 1), end) for end in (date(2026, 11, 1), date(2026, 12, 1)))
+    assert spend_section(october).answer.endswith("today's fleet would have cost $18,600.")  # 5 x 5.00 x 744
+    assert "the fleet cost $36,600" in spend_section(both).answer
+    assert both.warnings[0].startswith("There is no traffic and no invoice for Oct 2026, so")
+
+
+def test_the_headline_figures_add_up_when_much_is_not_split(december, write):
+    set_up(write)
+    demand(write, office_hours, days=15)
+    total, *parts = spend_section(spend(date(2026, 11, 1), date(2026, 12, 1))).figures
+    assert (total.text, parts[-1].label) == ("$18,000", "The rest")
+    assert sum(float(each.text[1:].replace(",", "")) for each in parts) == pytest.approx(18000, abs=2)

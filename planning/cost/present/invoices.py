@@ -20,7 +20,7 @@ def invoice_sections(result: Reconciliation, chosen: str = "") -> list[Section]:
         return [Section(answer="No invoice is imported yet. Import a FOCUS export or a Costs table.")]
     shown = next((each for each in result.months if each.month == chosen), result.months[-1])
     columns = [("Month", "month"), *((label, "money") for label in ("Invoiced", "Effective", "Modelled", "Difference"))]
-    columns += [(label, "money") for label in CAUSES.values()]
+    columns += [(f"Due to {label.lower()}", "money") for label in CAUSES.values()]
     rows = [
         [m.month, m.invoiced, m.effective, m.modelled, m.difference, *(getattr(m, name) for name in CAUSES)]
         for m in reversed(result.months)
@@ -55,7 +55,7 @@ def _month_section(found: ReconciledMonth, currency: str) -> Section:
     blocks: list[Block] = [ledger_table("From modelled to billed", columns, rows, currency, spread)] if rows else []
     if found.largest_unmatched:
         largest = [[each.description, each.currency, each.effective] for each in found.largest_unmatched]
-        note = "They are in no pool's cost. Add a rule for those that are the fleet's."
+        note = "Spend and the budget leave them out. Add a rule for those that are the fleet's."
         blocks.append(table("Largest unmatched rows", ["What", "Currency", ("Cost", "money")], largest, note=note))
     return Section(
         answer=answer,

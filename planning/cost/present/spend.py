@@ -27,6 +27,7 @@ HEADLINES = {
     "reserve": "kept for failures",
     "waste": "more than was needed",
 }
+NOTABLE_REST = Decimal("0.01")  # from this share of the total, the headline figures visibly fail to add up
 BASES = {"invoiced": "as invoiced", "modelled": "modelled from your prices", "mixed": "partly invoiced"}
 SIZED_AFRESH = (
     "Each pool is sized afresh for the peaks of the last 28 days, in whole machines, with its reserve. It may hold "
@@ -43,7 +44,10 @@ def spend_section(spend: Spend, title: str = "") -> Section:
     whole, parts, currency = spend.total, asdict(spend.split), spend.currency
     total, *texts = moneys(currency, whole, *(parts[name] for name in HEADLINES))
     amounts = dict(zip(HEADLINES, texts, strict=True))
-    answer, figures = f"{days} the fleet cost {total}", [Figure("Total", total, basis_of(spend))]
+    answer = (
+        f"{days} today's fleet would have cost {total}" if spend.is_hypothetical else f"{days} the fleet cost {total}"
+    )
+    figures = [Figure("Total", total, basis_of(spend))]
     if whole > 0 and parts["unsplit"] < whole:
         spare = "{headroom} bought headroom, {reserve} the failure reserve, and {waste} was waste"
         answer += f", of which {spare.format(**amounts)}"
@@ -52,6 +56,12 @@ def spend_section(spend: Spend, title: str = "") -> Section:
             for name, note in HEADLINES.items()
             if parts[name] or name != "in_target"
         ]
+        others = [name for name in PARTS if parts[name] and name not in HEADLINES]
+        if (rest := sum((parts[name] for name in others), Decimal())) >= whole * NOTABLE_REST:
+            names = "; ".join(PARTS[name].lower() for name in others)
+            figures.append(
+                Figure("The rest", moneys(currency, whole, rest)[1], f"{share(float(rest / whole))}: {names}")
+            )
     shown = [name for name in PARTS if parts[name]]
     blocks: list[Block] = [_chart(spend, shown), _pools_table(spend, shown)] if shown else []
     for label, costs in (("Class", spend.classes), ("Owner", spend.owners), ("Tenant", spend.tenants)):
@@ -113,7 +123,8 @@ def target_prices_section(prices: TargetPrices) -> Section:
         )
     columns = ["Pool", "Latency targets", ("One replica holds", "rate"), ("Machines", "count")]
     columns += [("A month", "money"), ("Against today's", "money")]
-    tighter, looser = _effect("add", changes[0.5], prices.currency), _effect("save", changes[2], prices.currency)
+    added, saved = moneys(prices.currency, *(abs(sum(filter(None, each), Decimal())) for each in changes.values()))
+    tighter, looser = _effect("add", changes[0.5], added), _effect("save", changes[2], saved)
     return Section(
         "",
         f"Halving the latency limits {tighter}, and doubling them {looser}.",
@@ -125,10 +136,10 @@ def target_prices_section(prices: TargetPrices) -> Section:
     )
 
 
-def _effect(verb: str, changes: Sequence[Decimal | None], currency: str) -> str:
-    """Of one step, from each pool's change."""
+def _effect(verb: str, changes: Sequence[Decimal | None], amount: str) -> str:
+    """Of one step, from each pool's change and their sum in words."""
     known = [change for change in changes if change is not None]
     if not known:
         return "cannot be priced"
-    amount = f"{money(abs(sum(known)), currency)} a month" if sum(known) else "nothing"
-    return f"would {verb} {amount}{' where it can be priced' if len(known) < len(changes) else ''}"
+    where = " where it can be priced" if len(known) < len(changes) else ""
+    return f"would {verb} {f'{amount} a month' if sum(known) else 'nothing'}{where}"
