@@ -130,6 +130,12 @@ def state_of(action: ReviewAction) -> str:
     return "overdue" if action.is_overdue else action.outcome.status
 
 
+def _just_before(action: ReviewAction) -> str:
+    """The metric before the action was done, if it had moved since the baseline was taken."""
+    before = amount(action, action.outcome.before)
+    return "" if action.outcome.before is None or before == amount(action, action.baseline) else before
+
+
 def actions_table(title: str, actions: Sequence[ReviewAction], empty: str = "None.") -> Table:
     rows = [
         [
@@ -137,7 +143,9 @@ def actions_table(title: str, actions: Sequence[ReviewAction], empty: str = "Non
             Cell(each.metric_label, note="entered by hand" if each.by_hand else ""),
             each.owner,
             Cell(each.due_on, note=f"{each.horizon} horizon"),
-            Cell(each.baseline, amount(each, each.baseline)),
+            Cell(
+                each.baseline, amount(each, each.baseline), note=(text := _just_before(each)) and f"{text} just before"
+            ),
             Cell(each.goal, goal_text(each)),
             Cell(each.outcome.after, amount(each, each.outcome.after)),
             Cell(word := state_of(each), tone=badge(word).tone, note="load moved too" if each.outcome.warnings else ""),
@@ -213,12 +221,11 @@ def action_section(action: ReviewAction) -> Section:
         if outcome.first_day and outcome.last_day
         else f"over {plural(action.window_days, 'day')}, once it is done"
     )
-    before = amount(action, outcome.before)
-    has_moved = outcome.before is not None and before != amount(action, action.baseline)
+    before = _just_before(action)
     figures = [
         Figure("Owner", action.owner, f"{action.horizon} horizon, due {day(action.due_on)}"),
         Figure("Baseline", amount(action, action.baseline), "no data" if action.baseline is None else "when agreed"),
-        *([Figure("Just before", before, "before it was done")] if has_moved else []),
+        *([Figure("Just before", before, "before it was done")] if before else []),
         Figure("Goal", goal_text(action), action.metric_label),
         Figure("After", amount(action, outcome.after), "entered by hand" if action.by_hand else window),
     ]
