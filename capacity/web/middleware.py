@@ -9,7 +9,7 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 
 from capacity.accounts.access import check_page
-from capacity.display.blocks import Section
+from capacity.display.blocks import Link, Section
 from capacity.errors import InputError, LoadlineError
 from capacity.models import Installation
 from capacity.web.pages import page
@@ -84,6 +84,8 @@ class PageMiddleware:
             return _database_trouble(request, error)
         if not isinstance(error, LoadlineError):
             return None
-        response = page(request, "That did not work", [Section(answer=str(error), tone="bad")])
+        is_filtered = isinstance(error, InputError) and request.method == "GET" and bool(request.GET)
+        links = [Link("Open this page without its filters", "?")] if is_filtered else []
+        response = page(request, "That did not work", [Section(answer=str(error), tone="bad", links=links)])
         response.status_code = 400 if isinstance(error, InputError) else 503
         return response

@@ -85,3 +85,9 @@ def test_a_list_price_becomes_an_offer_with_its_date_and_source(signed_in, api):
     cost = api().get("/api/v1/offers/a3/cost/").json()
     assert (cost["pricing"], cost["per_month"], cost["priced_on"]) == ("committed", "5601.29", "2026-07-30")
     assert "this name already" in signed_in("editor").post(url, {"name": "a3", **answers}).text
+
+
+def test_a_refused_filter_leads_back_to_its_page(db, signed_in):
+    answer = signed_in("viewer").get("/budget/?year=1")
+    assert answer.status_code == 400
+    assert 'href="?">Open this page without its filters' in answer.text
