@@ -1,5 +1,6 @@
 """The budget as a workbook: prices on one sheet, and a sheet of formulas for each fiscal year."""
 
+from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 
@@ -100,21 +101,23 @@ def _left(budget_cell: str, spend_cell: str, budget: Decimal | None, spent: floa
 
 def _write_forecast(sheet: Sheet, months: Sequence[BudgetMonth], case: str, price_rows: dict[Priced, int]) -> int:
     """Writes each offer's machines, and then their costs. Returns the first row of costs."""
-    costs = {}
+    costs, prices_of = [], Counter(offer for offer, _ in price_rows)
     for priced, price_row in price_rows.items():
+        name = priced[0] if prices_of[priced[0]] == 1 else f"{priced[0]} (Prices, row {price_row})"
         lines = [[e for e in month.machines if (e.offer, e.terms) == priced and e.case == case] for month in months]
         if any(lines):
             machines = [sum(each.machines for each in line) if line else None for line in lines]
-            row = sheet.add_row([f"Machines: {priced[0]}", *machines], ["", *["input"] * 12])
-            costs[priced] = [
+            row = sheet.add_row([f"Machines: {name}", *machines], ["", *["input"] * 12])
+            cells = [
                 Formula(f"=ROUND({column}{row}*Prices!$B${price_row},2)", float(total(each.cost for each in line)))
                 if line
                 else None
                 for column, line in zip(MONTH_COLUMNS, lines, strict=True)
             ]
+            costs.append((name, cells))
     first = sheet.rows + 1
-    for (offer, _), cells in costs.items():
-        _add_line(sheet, f"Cost: {offer}", cells)
+    for name, cells in costs:
+        _add_line(sheet, f"Cost: {name}", cells)
     _add_line(sheet, "Cost: pools with no offer", [month.other or None for month in months], "input")
     return first
 

@@ -118,3 +118,11 @@ def test_a_year_with_no_budget_is_empty_in_the_workbook_and_not_zero(fleet, tmp_
 def test_setting_a_budget_opens_its_fiscal_year(fleet, signed_in):
     answer = signed_in("editor").post("/budget/set/", {"first": "2027-10-01", "months": 12, "amount": "1"})
     assert answer.url == "/budget/?year=2027"
+
+
+def test_an_offer_at_two_prices_has_lines_that_can_be_told_apart(fleet, tmp_path):
+    apply("offers: [{name: gpu-rented, per_hour: 6, effective: 2027-09-01}]")
+    loadline("budget", "--out", tmp_path / "budget.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "budget.xlsx", data_only=True)["FY from 2026-10"]
+    years = {row[0]: row[13] for row in reversed(list(sheet.values))}  # the normal case comes first
+    assert [years[f"Cost: gpu-rented (Prices, row {row})"] for row in (3, 4)] == [9 * 365000, 438000]
