@@ -72,7 +72,7 @@ def _why_order(evidence: Evidence, pool: PoolPlan, needed_on: date, machines: in
         later = f"that is {when(normal_on, evidence.as_of)}" if normal_on else "it does not within the plan"
         reason.append(f"In the normal case {later}.")
     if machines:
-        reason.append(f"This takes {plural(machines, 'machine')}{f' of {pool.offer}' if pool.offer else ''}.")
+        reason.append(f"The proposal takes {plural(machines, 'machine')}{f' of {pool.offer}' if pool.offer else ''}.")
     if pool.at_least:
         reason.append("A replica's rate is only a lower bound, so a load test may show that fewer are needed.")
     elif pool.basis != "measured":
