@@ -12,6 +12,7 @@ from capacity.models import Installation
 from capacity.stored import stored
 from planning.cost.calc.money import cents
 from planning.cost.calc.placement import Placed, place
+from planning.cost.data_age import old_demand
 from planning.cost.ledger import machines_paid
 from planning.cost.market import Market, active_classes
 from planning.cost.models import Site
@@ -107,6 +108,7 @@ def _placement(as_of: date) -> Placement:
         warnings.append(f"{tried}, so a cheaper placement may exist.")
     if estate.unknown:
         warnings.append(f"Not placed, for want of demand: {listed(sorted(map(str, estate.unknown)))}.")
+    warnings += old_demand((need.traffic for need in known), as_of)
     explained = [_explained(piece, places[at], placed, at, as_of) for at, piece in enumerate(pieces)]
     return Placement(
         as_of=as_of,

@@ -21,7 +21,8 @@ def fleet(december, write):
 def test_demand_with_over_a_week_missing_since_is_not_passed_off_as_todays(today, is_old):
     with time_machine.travel(today):
         each = [loadline("compare", "chat")["warnings"], target_prices(today).warnings, commitments(today).warnings]
-    assert [[text for text in warnings if "data ends" in text] for warnings in each] == [[WARNING] * is_old] * 3
+        each.append(loadline("placement")["warnings"])
+    assert [[text for text in warnings if "data ends" in text] for warnings in each] == [[WARNING] * is_old] * 4
 
 
 def test_a_stated_rate_has_no_age():
