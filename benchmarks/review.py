@@ -22,7 +22,7 @@ from pypdf import PdfReader
 from tests.support import servers
 
 T = TypeVar("T")
-SIZES, CLASSES_IN_DEMO, FINE_DAYS = (5, 50), 5, 62
+SIZES, CLASSES_IN_DEMO = (5, 50), 5
 
 
 def main(out: Path | None) -> None:
@@ -37,7 +37,7 @@ def main(out: Path | None) -> None:
         with prepared():
             build()
             for smaller, size in zip((CLASSES_IN_DEMO, *SIZES), SIZES, strict=False):
-                scale_data.add_copies(range(smaller // CLASSES_IN_DEMO, size // CLASSES_IN_DEMO), fine_days=FINE_DAYS)
+                scale_data.add_copies(range(smaller // CLASSES_IN_DEMO, size // CLASSES_IN_DEMO))
                 print(f"{size} classes")
                 pdf = _measure()
     if out:
