@@ -92,6 +92,7 @@ def vllm_history(hours, pods=1):
 
 def request_log(rows, padding=0):
     """Two requests a second, from the second day of last month. `padding` makes each row longer."""
-    start_s = int((datetime.now(UTC).replace(day=1) - timedelta(days=1)).replace(day=2).timestamp())
+    day = (datetime.now(UTC).replace(day=1) - timedelta(days=1)).replace(day=2)
+    start_s = int(day.replace(hour=12, minute=0, second=0).timestamp())
     lines = (f"{start_s + row // 2},{900 + row % 200},200,0.4,5,{'x' * padding}" for row in range(rows))
     return "\n".join(["timestamp,input_tokens,output_tokens,ttft_s,e2e_s,remark", *lines])
