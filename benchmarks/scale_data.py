@@ -32,6 +32,7 @@ def add_copies(numbers: range) -> None:
     """Each copy is five more classes in four more pools, with all their windows and rollups."""
     entries = setup_file.export()
     pools, classes = ([e for e in entries[key] if " #" not in e["name"]] for key in ("pools", "classes"))
+    classes = [each for each in classes if "pool" in each]  # not the one that the crowd's sync filled
     added = {
         "pools": [pool | {"name": f"{pool['name']} #{n}"} for n in numbers for pool in pools],
         "classes": [
