@@ -8,14 +8,14 @@ from typing import Any
 from django import forms
 from django.db import transaction
 
-from capacity.display.units import listed
+from capacity.display.units import listed, plural
 from capacity.errors import InputError
 from capacity.models import Installation
 from capacity.stored import inputs_changed
 from capacity.web.pages import valid
 from telemetry.fleet import setup_text
 from telemetry.fleet.forms import FORMS, InstallationForm, OfferForm, SetupForm, entries_of, model_of
-from telemetry.fleet.models import Named, Profile, in_effect
+from telemetry.fleet.models import Named, Pool, Profile, in_effect
 from telemetry.models import StoredPoint
 from telemetry.traffic.refresh import refreshing
 
@@ -46,6 +46,7 @@ def apply(name: str, text: str, *, may_edit_sources: bool = True) -> Applied:
     result = Applied()
     with transaction.atomic(), refreshing():
         tested = list(Profile.objects.filter(pk__in=StoredPoint.objects.values("profile")))
+        sizes = {pool.pk: pool.most_replicas for pool in Pool.objects.all()}
         _apply_installation(name, setup, result)
         for key in FORMS:
             for where, entry in _entries(name, key, setup.get(key) or []):
@@ -53,7 +54,7 @@ def apply(name: str, text: str, *, may_edit_sources: bool = True) -> Applied:
                 if FORMS[key].role == "admin" and outcome != "unchanged" and not may_edit_sources:
                     raise InputError(f"{where}: only an admin can add or change {key}.")
                 getattr(result, outcome).append(f"{model_of(key)._meta.verbose_name} {entry['name']}")
-        result.warnings += _outdated_tests(tested)
+        result.warnings += [*_outdated_tests(tested), *_shrunk_pools(sizes)]
         if result.created or result.updated:
             inputs_changed()
     return result
@@ -108,6 +109,16 @@ def _outdated_tests(before: list[Profile]) -> list[str]:
                 "rests on them. Undo those imports, or make a new profile."
             )
     return warnings
+
+
+def _shrunk_pools(replicas_before: dict[int, int]) -> list[str]:
+    """A file that predates a delivery takes it back, and the plan would then ask for it again."""
+    return [
+        f"The pool {pool} has shrunk from {before} to {plural(pool.most_replicas, 'replica')}. If it grew by a "
+        "delivery since this file was written, correct the file."
+        for pool in Pool.objects.all()
+        if pool.most_replicas < (before := replicas_before.get(pool.pk, 0))
+    ]
 
 
 def _entries(name: str, key: str, entries: Any) -> list[tuple[str, setup_text.Entry]]:
