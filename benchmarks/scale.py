@@ -2,7 +2,7 @@
 
     ./run python -m benchmarks.scale [SIZE...]
 
-The five classes of the demo are the baseline. It starts its own servers, and needs about 50 GB of disk.
+The five classes of the demo are the baseline. It starts its own servers, and needs about 55 GB of disk.
 """
 
 import os
