@@ -65,10 +65,3 @@ def combine(states: Sequence[State]) -> State:
             values[name] = (sum if SIGNALS[name].across == "sum" else max)([value for value, _ in known])
     labels = {name: text for state in states for name, text in state.labels.items()}
     return State(states[0].start_s, states[0].length_s, values, labels)
-
-
-def mean_of(states: Sequence[State], name: str) -> float | None:
-    known = [(state.values[name], state.length_s) for state in states if name in state.values]
-    return (
-        sum(value * length_s for value, length_s in known) / sum(length_s for _, length_s in known) if known else None
-    )

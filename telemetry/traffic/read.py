@@ -2,8 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import fields
-from datetime import date
 from typing import Any
 
 from django.db.models import F, OuterRef, QuerySet, Subquery
@@ -12,11 +10,10 @@ from django.db.models.functions import Coalesce
 from telemetry.calc import spans
 from telemetry.calc.histogram import unpack
 from telemetry.calc.overlap import resolve
-from telemetry.calc.rollups import DayDemand
 from telemetry.calc.signals import State
 from telemetry.calc.windows import DAY_S, DEMAND, HOUR_S, NUMBERS, Tally, Window, add
 from telemetry.fleet.models import Pool, Workload
-from telemetry.models import DailyDemand, Day, Expired, Hour, LongWindow, RawWindow
+from telemetry.models import Day, Expired, Hour, LongWindow, RawWindow
 from telemetry.traffic.readings import averages, finest_states
 
 LONGEST_S = DAY_S + HOUR_S  # of any window
@@ -66,12 +63,6 @@ def merged(resolved: list[Window]) -> list[Window]:
     for window in resolved:
         groups[window.start_s, window.length_s].append(window)
     return [Window(*place, same[0].origin, add([w.tally for w in same])) for place, same in sorted(groups.items())]
-
-
-def daily_demand(workload: Workload, before: date, *, most_days: int = 730) -> list[DayDemand]:
-    """The last days that have data, oldest first."""
-    rows = DailyDemand.objects.filter(workload=workload, day__lt=before).order_by("-day")[:most_days]
-    return [DayDemand(*row) for row in rows.values_list(*(field.name for field in fields(DayDemand)))][::-1]
 
 
 def last_seen_of_each(workloads: Iterable[Workload]) -> dict[int, int | None]:
