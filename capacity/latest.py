@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any, Generic, TypeVar, get_type_hints
 
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
@@ -17,6 +18,7 @@ from capacity.results import load, plain
 
 T = TypeVar("T")
 RETRY_AFTER = timedelta(minutes=1)
+LATE = timedelta(seconds=30)
 OLDEST_DAYS = 7  # an outdated result is shown for this long
 QUICK_S = 0.12  # a page waits for work that last took less
 # A result that is outdated at once means that data is streaming in. A page then reloads less often.
@@ -28,6 +30,11 @@ class Latest(Generic[T]):
     result: T | None  # None until the first has been worked out
     job: Job | None  # None if the result is current
     poll_s: int = 1  # how often a page asks whether the job is done
+
+    @property
+    def late_in_s(self) -> int:
+        """How soon a page says that the job is taking long."""
+        return max(0, round((self.job.created_at + LATE - timezone.now()).total_seconds())) if self.job else 0
 
 
 def latest(key: str, kind: type[T], as_of: date, handler: str, title: str, **arguments: Any) -> Latest[T]:
@@ -76,11 +83,12 @@ def _work_out(key: str, work: Callable[..., T], arguments: dict[str, Any]) -> T:
 
 
 def _job(key: str, revision: int, handler: str, **options: Any) -> Job:
-    """One job at a time for each result. One that ended a while ago, and left no current result, is tried again."""
+    """One job at a time for each result. One that left no current result is run again, after a pause if it failed."""
     if job := Job.objects.filter(key__startswith=f"{key}:", finished_at=None).first():
         return job
     job_key = f"{key}:{revision}"
-    Job.objects.filter(key=job_key, finished_at__lt=timezone.now() - RETRY_AFTER).update(key=None)
+    is_spent = Q(status=Job.Status.DONE) | Q(finished_at__lt=timezone.now() - RETRY_AFTER)
+    Job.objects.filter(is_spent, key=job_key).update(key=None)
     return enqueue(handler, key=job_key, **options)
 
 

@@ -14,6 +14,30 @@ document.addEventListener("click", ({ target }) => {
 document.addEventListener("submit", ({ target }) => (target.ariaBusy = "true"));
 addEventListener("pageshow", () => document.querySelectorAll("form").forEach((form) => (form.ariaBusy = null)));
 
+// What an outdated result does when its job ends. A panel loads again by itself, and a page unless it holds typing.
+let hasTyped = false;
+document.addEventListener("input", () => (hasTyped = true));
+
+document.addEventListener("htmx:beforeOnLoad", (event) => {
+  const { target: notice, detail: { xhr } } = event;
+  if (!notice.matches(".refreshing") || xhr.status !== 200) return;
+  event.preventDefault();
+  const panel = notice.closest(".panel");
+  const isSignedIn = xhr.getResponseHeader("HX-Refresh");
+  const link = Object.assign(document.createElement("a"), { href: location.pathname + location.search, text: "Reload the page" });
+  const ended = Object.assign(document.createElement("p"), { className: "notice warning", role: "status" });
+  ended.append("This is out of date. ", link, " to see the latest.");
+  notice.replaceWith(ended); // which ends the polling
+  if (panel && isSignedIn) htmx.trigger(panel, "outdated");
+  else if (!hasTyped) location.reload();
+});
+
+document.addEventListener("htmx:load", ({ target }) => {
+  for (const notice of target.matches(".refreshing") ? [target] : target.querySelectorAll(".refreshing")) {
+    setTimeout(() => (notice.querySelector("strong").hidden = false), notice.dataset.lateInS * 1000);
+  }
+});
+
 for (const failure of ["htmx:responseError", "htmx:sendError"]) {
   document.addEventListener(failure, ({ target }) => {
     const loading = target.querySelector(".loading");

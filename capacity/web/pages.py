@@ -1,6 +1,7 @@
 """Turning sections and forms into pages."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from django import forms
@@ -9,9 +10,9 @@ from django.shortcuts import render
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
-from capacity.display.blocks import Block, Section
+from capacity.display.blocks import Block, Link, Section
 from capacity.display.spreadsheet import as_csv
-from capacity.errors import InputError
+from capacity.errors import InputError, LoadlineError
 
 
 def page(
@@ -23,14 +24,16 @@ def page(
     `panels` (see navigation.panels) and `latest` (see capacity.latest).
     """
     blocks = _named([block for section in sections for block in section.blocks])
-    if name := request.GET.get("csv"):
-        if name not in blocks:
-            raise Http404
-        return download(as_csv(blocks[name]).encode("utf-8-sig"), f"{name}.csv", "text/csv; charset=utf-8")
+    latest = context.get("latest")
+    is_outdated = context["is_outdated"] = bool(latest and latest.job)
+    wanted = request.GET.get("csv")
+    if wanted and (blocks or is_outdated):
+        return _csv(wanted, blocks, is_outdated=is_outdated)
     if template == "page.html" and "HX-Request" in request.headers:
         template = "blocks/panel.html"
     names = {id(block): name for name, block in blocks.items()}
-    return render(request, template, {"title": title, "sections": sections, "csv_names": names, **context})
+    context = {"title": title, "sections": sections, "csv_names": names, **context}
+    return render(request, template, context, status=404 if wanted else 200)  # the page says why it has no table
 
 
 def form_page(
@@ -38,6 +41,13 @@ def form_page(
 ) -> HttpResponse:
     """A page that ends in a form. It also takes `heading`, `intro` and `submit`."""
     return page(request, title, sections, template="form.html", form=form, **context)
+
+
+def with_next_steps(sections: Sequence[Section], links: list[Link]) -> list[Section]:
+    """A page that opens with only a sentence on what is missing leads on with `links`."""
+    if not sections or sections[0].tone == "good" or sections[0].figures or sections[0].blocks or sections[0].links:
+        return list(sections)
+    return [replace(sections[0], links=links), *sections[1:]]
 
 
 def posted(request: HttpRequest) -> QueryDict | None:
@@ -59,6 +69,16 @@ def valid(form: forms.BaseForm, where: str = "") -> dict[str, Any]:
 def download(content: bytes, filename: str, content_type: str) -> HttpResponse:
     disposition = content_disposition_header(as_attachment=True, filename=filename)
     return HttpResponse(content, content_type=content_type, headers={"Content-Disposition": disposition})
+
+
+def _csv(name: str, blocks: Mapping[str, Block], *, is_outdated: bool) -> HttpResponse:
+    """A file carries no notice, so its name says when it is outdated."""
+    if name in blocks:
+        filename = f"outdated-{name}.csv" if is_outdated else f"{name}.csv"
+        return download(as_csv(blocks[name]).encode("utf-8-sig"), filename, "text/csv; charset=utf-8")
+    if is_outdated:
+        raise LoadlineError("That table has not been worked out yet. Try again shortly.")
+    raise Http404
 
 
 def _named(blocks: list[Block]) -> Mapping[str, Block]:

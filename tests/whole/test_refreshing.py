@@ -8,6 +8,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from capacity import latest
+from capacity.jobs.models import Job
+from capacity.jobs.running import cancel
 from telemetry.fleet.models import Profile, Workload, base
 from tests.support.product import GPU_POINTS, apply, loadline, work
 
@@ -99,3 +101,79 @@ def test_a_large_fleet_waits_for_no_first_result(viewer, monkeypatch, api):
 def test_a_bad_question_is_refused_before_any_job(viewer, monkeypatch):
     monkeypatch.setattr(base, "FEW", 0)
     assert viewer.get("/cost/", {"rate": "1e12"}).status_code == 400
+
+
+def test_a_download_says_when_it_is_outdated(viewer, slow, write):
+    def download():
+        answer = viewer.get("/classes/?csv=classes")
+        return answer.headers["Content-Disposition"].split('"')[1], "5234" in answer.text
+
+    viewer.get("/classes/")
+    demand(write, days_ago=2, requests=4000)
+    assert "CSV (outdated)" in viewer.get("/classes/").text
+    assert download() == ("outdated-classes.csv", False)
+    work()
+    assert download() == ("classes.csv", True)
+
+
+def test_a_download_with_no_result_yet_is_refused(viewer):
+    answer = viewer.get("/plan/?csv=pools")
+    assert (answer.status_code, "not been worked out yet" in answer.text) == (503, True)
+
+
+def test_a_job_that_stops_leaves_the_figures_marked_and_ends_the_polling(viewer, slow, write):
+    viewer.get("/classes/")
+    demand(write, days_ago=2, requests=4000)
+    cancel(viewer.get("/classes/").context["latest"].job)
+    text = viewer.get("/classes/").text
+    assert ("These figures are out of date" in text, "hx-trigger" in text) == (True, False)
+
+
+def test_a_page_never_waits_for_a_job_that_is_done(viewer, slow):
+    """It would reload at once, and again. Midnight outdates a result without changing the revision."""
+    midnight = timezone.now().replace(hour=0, minute=0, second=0) + timedelta(days=1)
+    with time_machine.travel(midnight - timedelta(seconds=10), tick=False) as clock:
+        viewer.get("/cost/")
+        apply("offers: [{name: hosted, per_million_input: 0.5}]")
+        viewer.get("/cost/")
+        work()
+        clock.shift(20)
+        assert viewer.get("/cost/").context["latest"].job.status == Job.Status.QUEUED
+
+
+@pytest.mark.browser
+@pytest.mark.django_db(transaction=True)
+def test_an_update_in_a_browser_never_discards_typing(viewer, slow, write, page, live_server, monkeypatch):
+    monkeypatch.setattr(latest, "CALM_POLL_S", 1)
+    monkeypatch.setattr(latest, "LATE", timedelta(0))
+    page.context.add_cookies([{"name": "loadline", "value": viewer.cookies["loadline"].value, "url": live_server.url}])
+    page.goto(f"{live_server.url}/plan/?months=6")
+    page.get_by_text("It is taking long").wait_for()
+    page.fill("[name=months]", "9")
+    work()
+    reload = page.get_by_role("link", name="Reload the page")
+    reload.wait_for()
+    assert (page.input_value("[name=months]"), page.locator(".refreshing").count()) == ("9", 0)
+
+    demand(write, days_ago=2, requests=4000)
+    reload.click()
+    page.get_by_text(REFRESHING).wait_for()
+    work()
+    page.get_by_role("link", name="Pools as CSV", exact=True).wait_for()
+    assert (page.input_value("[name=months]"), page.locator(".refreshing").count()) == ("6", 0)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "classes: [{name: chat, targets: [ttft p95 <= 300ms]}]",
+        "{classes: [{name: talk, renamed_from: chat}], pools: [{name: main, renamed_from: chat}]}",
+    ],
+)
+def test_a_change_to_the_set_up_marks_every_page(viewer, slow, change):
+    urls = [*pages(), "/plan/", "/plan/forecasts/", "/cost/placement/", "/budget/", "/diagnosis/"]
+    for url in urls:
+        viewer.get(url)
+    work()
+    apply(change)
+    assert [url for url in urls if REFRESHING not in viewer.get(url).text] == []
