@@ -11,7 +11,7 @@ from capacity.display.blocks import Link, Section
 from capacity.display.spreadsheet import XLSX
 from capacity.latest import Latest
 from capacity.models import Installation
-from capacity.web.pages import download, page, valid
+from capacity.web.pages import download, page, valid, with_next_steps
 from planning.cost import jobs, present
 from planning.cost.budget import budget, fiscal_year
 from planning.cost.entry_views import entries_section
@@ -130,12 +130,16 @@ def _latest_page(
 ) -> HttpResponse:
     context.setdefault("tabs", cost_tabs())
     shown = sections(latest.result) if latest.result else []
-    return page(request, title, shown, latest=latest, **context)
+    return page(request, title, with_next_steps(shown, _first_plan()), latest=latest, **context)
 
 
 def _empty(request: HttpRequest, title: str, answer: str) -> HttpResponse:
-    section = Section(answer=answer, links=[Link("Get to a first plan", reverse("overview"))])
+    section = Section(answer=answer, links=_first_plan())
     return page(request, title, [section], tabs=cost_tabs())
+
+
+def _first_plan() -> list[Link]:
+    return [Link("Get to a first plan", reverse("overview"))]
 
 
 def _for_editors(request: HttpRequest, *links: Link) -> list[Link]:

@@ -15,6 +15,7 @@ from planning.diagnosis.backtest import backtest
 from planning.diagnosis.diagnose import diagnose, period_of
 from planning.diagnosis.findings import findings
 from planning.diagnosis.growth import growth_split
+from planning.diagnosis.reading import Period
 from planning.diagnosis.stages import before_and_after, time_split
 from telemetry.calc.windows import DAY_S
 from telemetry.fleet.models import Workload
@@ -64,6 +65,15 @@ def _scaler(workload: Workload, asked: Asked) -> list[Section]:
     return [present_capacity.backtest_section(result, Installation.current().zone)]
 
 
+def _fleet(asked: Asked) -> list[Section]:
+    found = findings(*asked.times)
+    periods = (Period(workload, asked.start_s, asked.end_s, is_hourly=True) for workload in Workload.active())
+    if found or any((each.misses_in(each.traffic).judged & each.shown).any() for each in periods):
+        return [present.findings_section(found)]
+    answer = "No class can be checked in this range. That takes a target, and latencies from Prometheus or from logs."
+    return [Section(answer=answer, tone="quiet")]
+
+
 PAGES: Mapping[str, Callable[[Workload, Asked], list[Section]]] = {
     "causes": _causes,
     "signals": _signals,
@@ -75,7 +85,7 @@ PAGES: Mapping[str, Callable[[Workload, Asked], list[Section]]] = {
 
 def work_out(question: Asked) -> list[Section]:
     if question.workload_id is None:
-        return [present.findings_section(findings(*question.times))]
+        return _fleet(question)
     return PAGES[question.page](Workload.objects.get(pk=question.workload_id), question)
 
 

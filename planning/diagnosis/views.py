@@ -6,11 +6,12 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
 from capacity.display.blocks import Cell, Link, Section, table
-from capacity.web.pages import page, valid
+from capacity.web.pages import page, valid, with_next_steps
 from planning.diagnosis import forms, pages
 from planning.diagnosis.backtest import check_range
 from planning.forecast.views.frame import is_editor, is_panel
 from telemetry.fleet.models import Workload
+from telemetry.traffic.present import data_links
 from telemetry.traffic.ranges import PageRange, RangeForm, page_range
 
 
@@ -42,7 +43,7 @@ def fleet_page(request: HttpRequest) -> HttpResponse:
         for each in workloads
     ]
     index = Section(blocks=[table("Each class", ["Class", "Why", "Which", "How much", "Where", "What if"], rows)])
-    return page(request, "Diagnosis", [*sections, index], **context)
+    return page(request, "Diagnosis", [*with_next_steps(sections, data_links()), index], **context)
 
 
 def class_page(request: HttpRequest, pk: int, name: str) -> HttpResponse:
@@ -57,7 +58,7 @@ def class_page(request: HttpRequest, pk: int, name: str) -> HttpResponse:
         return page(request, workload.name, sections, **context)
     tabs = [Link(each.label, reverse(each.url_name, args=[pk])) for each in TABS.values()]
     context |= {"tabs": tabs, "kicker": "Diagnosis", "actions": [Link("The class", workload.get_absolute_url())]}
-    return page(request, workload.name, sections, **context)
+    return page(request, workload.name, with_next_steps(sections, data_links()), **context)
 
 
 def _answer(

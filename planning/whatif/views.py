@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 
 from capacity.accounts.access import needs, user_of
 from capacity.display.blocks import Cell, Link, Section, Table, table
-from capacity.display.units import moment
+from capacity.display.units import day, moment
 from capacity.errors import InputError
 from capacity.jobs.views import TONES
 from capacity.models import Installation
@@ -41,7 +41,7 @@ def trial_list(request: HttpRequest) -> HttpResponse:
     shown = Paginator(_listed(), PAGE_SIZE).get_page(request.GET.get("page"))
     newest = next((trial for trial in shown if trial.answer), None)
     answer = (
-        newest.answer
+        f"As tried on {day(timezone.localtime(newest.created_at))}, for the {newest.pool} pool: {newest.answer}"
         if newest
         else "Try a policy, a lever or a failure on a pool's own traffic, before you roll it out."
     )

@@ -57,7 +57,8 @@ def details(item: Named) -> Section:
         related = getattr(item, name, None)
         if name != "name" and (text := _text(form.initial.get(name))):
             rows.append([form[name].label, link(related) if isinstance(related, Named) else text])
-    blocks: list[Block] = [table("Settings", ["Setting", "Value"], rows)]
+    note = f"Prices are in {form.initial.get('currency') or Installation.current().currency}."
+    blocks: list[Block] = [table("Settings", ["Setting", "Value"], rows, note=note if isinstance(item, Offer) else "")]
     if len(history := form.history()) > 1:
         versions = [[v.effective or Cell(None, "the start"), _text(form.dated_values(v))] for v in reversed(history)]
         blocks.append(table("Versions", [("From", "date"), "Values"], versions))

@@ -10,7 +10,7 @@ from capacity.accounts.access import needs, user_of
 from capacity.accounts.models import Role
 from capacity.display.blocks import Link, Section, table
 from capacity.errors import InputError
-from capacity.web.pages import page, posted
+from capacity.web.pages import page, posted, with_next_steps
 from telemetry.fleet import setup_file
 from telemetry.fleet.models import Pool, Source, Workload
 from telemetry.fleet.present import applied
@@ -87,7 +87,8 @@ def running(request: HttpRequest) -> HttpResponse:
     span = page_range(request, Workload.active().filter(pool__isnull=False).distinct())
     urls = {pool.name: pool.get_absolute_url() for pool in Pool.active()}
     section = present.fleet_section(fleet_state(*span.seconds), urls)
-    return page(request, "Desired against running", [section], filters=span.form, presets=span.presets, tabs=_tabs())
+    sections = with_next_steps([section], [Link("Connect Prometheus", reverse("sources"))])
+    return page(request, "Desired against running", sections, filters=span.form, presets=span.presets, tabs=_tabs())
 
 
 def pool_panel(request: HttpRequest, pk: int) -> HttpResponse:

@@ -9,7 +9,7 @@ from django.urls import reverse
 from capacity.accounts.access import needs, user_of
 from capacity.accounts.models import Role
 from capacity.display.blocks import Link, Section, table
-from capacity.web.pages import form_page, page, posted
+from capacity.web.pages import form_page, page, posted, valid
 from telemetry.fleet.models import Profile
 from telemetry.imports.importing import import_now
 from telemetry.quality import present
@@ -23,8 +23,8 @@ from telemetry.traffic.views import class_tabs
 
 def quality(request: HttpRequest) -> HttpResponse:
     overview = quality_of(list(Profile.active()))
-    form = ComparisonForm(request.GET if "candidate" in request.GET else None)
-    sections = [present.comparison_section(compare_releases(**form.cleaned_data))] if form.is_valid() else []
+    form = ComparisonForm(request.GET if any(map(request.GET.get, ComparisonForm.base_fields)) else None)
+    sections = [present.comparison_section(compare_releases(**valid(form)))] if form.is_bound else []
     sections.append(present.overview_section(overview))
     actions = [
         Link("Import results", reverse("imports")),

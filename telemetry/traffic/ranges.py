@@ -11,6 +11,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from capacity.display.blocks import Link
+from capacity.errors import InputError
 from capacity.models import Installation
 from capacity.times import day_at, midnight, moment_at, parse_range
 from capacity.web.pages import valid
@@ -64,9 +65,16 @@ def page_range(request: HttpRequest, workloads: Iterable[Workload], default_days
         start, end = given_range(request.GET)
         asked: object = start.timestamp(), end.timestamp()
     else:
-        asked = days = next((days for days in PRESETS.values() if str(days) == request.GET.get("days")), default_days)
+        asked = days = _preset_days(request.GET.get("days")) or default_days
         start, end = recent_range(workloads, days, zone)
     form = RangeForm(
         initial={"from": f"{start.astimezone(zone):%Y-%m-%dT%H:%M}", "to": f"{end.astimezone(zone):%Y-%m-%dT%H:%M}"}
     )
     return PageRange(start, end, zone, form, [Link(label, f"?days={days}") for label, days in PRESETS.items()], asked)
+
+
+def _preset_days(text: str | None) -> int | None:
+    presets = [str(days) for days in PRESETS.values()]
+    if text and text not in presets:
+        raise InputError(f"days: Choose one of {', '.join(presets)}, or give from and to.")
+    return int(text) if text else None

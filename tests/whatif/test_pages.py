@@ -32,7 +32,7 @@ def test_an_editor_runs_a_trial_and_a_viewer_reads_it_by_its_link(rush, signed_i
 
     viewer, url = signed_in("viewer"), Trial.objects.get().get_absolute_url()
     assert answer in viewer.get(url).text
-    assert answer in viewer.get("/what-if/").text
+    assert re.search(rf"As tried on \d+ \w+ \d+, for the main pool: {answer}", viewer.get("/what-if/").text)
     assert "chat,Changed,1200,1200,0,1" in viewer.get(f"{url}?csv=each-class-on-6-replicas").text
     assert [viewer.post(NEW).status_code, viewer.post(f"{url}archive/").status_code] == [403, 403]
 

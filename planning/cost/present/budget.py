@@ -59,12 +59,16 @@ def _span(budget: Budget) -> str:
     return first if first == last else f"{first} to {last}"
 
 
+def _without_unknown(budget: Budget) -> str:
+    unknown = sum(each.spend("normal") is None for each in _counted(budget))
+    return f", without {plural(unknown, 'unknown month')}" if unknown else ""
+
+
 def _figure_notes(budget: Budget) -> dict[str, str]:
     months = _counted(budget)
     bases = [each.basis for each in months if each.basis]
     actual = f"{plural(len(bases), 'month')}, {BASES[bases[0] if len(set(bases)) == 1 else 'mixed']}"
-    unknown = sum(each.spend("normal") is None for each in months)
-    case = "actual plus forecast" + (f", without {plural(unknown, 'unknown month')}" if unknown else "")
+    case = f"actual plus forecast{_without_unknown(budget)}"
     return {
         "budget": "none set" if budget.budget is None else _span(budget),
         "actual": actual if bases else "no month is known yet",
@@ -88,7 +92,8 @@ def _answer(budget: Budget) -> tuple[str, Tone]:
     if budget.normal is None:
         return f"There is no spend to show for {year}. Give a pool an offer, or import an invoice.", ""
     if budget.budget is None:
-        return f"{year} has no budget yet. Spend comes to {money(budget.normal, currency)} in the normal case.", ""
+        spend = f"Spend comes to {money(budget.normal, currency)} in the normal case{_without_unknown(budget)}."
+        return f"{year} has no budget yet. {spend}", ""
     approved, over = money(budget.budget, currency), budget.overrun
     if over is None and any(each.budget is not None and each.spend("high") is None for each in budget.months):
         return f"Spend for {year} is within the budget in the months for which it is known.", ""
