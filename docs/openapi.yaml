@@ -6899,11 +6899,15 @@ components:
           - type: 'null'
           title: Growth Per Month
         input_drift_per_month:
+          anyOf:
+          - type: number
+          - type: 'null'
           title: Input Drift Per Month
-          type: number
         output_drift_per_month:
+          anyOf:
+          - type: number
+          - type: 'null'
           title: Output Drift Per Month
-          type: number
         peak_rate:
           anyOf:
           - type: number

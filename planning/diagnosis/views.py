@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urlencode
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
@@ -9,7 +10,9 @@ from capacity.display.blocks import Cell, Link, Section, table
 from capacity.web.pages import page, valid, with_next_steps
 from planning.diagnosis import forms, pages
 from planning.diagnosis.backtest import check_range
+from planning.diagnosis.reading import FINE_DAYS
 from planning.forecast.views.frame import is_editor, is_panel
+from telemetry.calc.windows import DAY_S
 from telemetry.fleet.models import Workload
 from telemetry.traffic.present import data_links
 from telemetry.traffic.ranges import PageRange, RangeForm, page_range
@@ -23,6 +26,7 @@ class Tab:
     default_days: int = 28
 
 
+RANGE_KEYS = ("from", "to", "days")
 TABS = {
     "causes": Tab("Causes", "class-diagnosis", default_days=7),
     "signals": Tab("Signals", "class-signals"),
@@ -56,15 +60,19 @@ def class_page(request: HttpRequest, pk: int, name: str) -> HttpResponse:
     if is_panel(request):
         sections = [pages.as_panel(section, request.get_full_path()) for section in sections]
         return page(request, workload.name, sections, **context)
-    tabs = [Link(each.label, reverse(each.url_name, args=[pk])) for each in TABS.values()]
-    context |= {"tabs": tabs, "kicker": "Diagnosis", "actions": [Link("The class", workload.get_absolute_url())]}
+    chosen = urlencode({key: request.GET[key] for key in RANGE_KEYS if request.GET.get(key)})
+    urls = {key: f"{reverse(each.url_name, args=[pk])}?{chosen}".rstrip("?") for key, each in TABS.items()}
+    if shown.seconds[1] - shown.seconds[0] > FINE_DAYS * DAY_S:
+        urls["scaler"] = urls["scaler"].partition("?")[0]
+    context |= {"tabs": [Link(each.label, urls[key]) for key, each in TABS.items()], "tab_url": urls[name]}
+    context |= {"kicker": "Diagnosis", "actions": [Link("The class", workload.get_absolute_url())]}
     return page(request, workload.name, with_next_steps(sections, data_links()), **context)
 
 
 def _answer(
     request: HttpRequest, name: str, pk: int | None, shown: PageRange, form: type[RangeForm]
 ) -> tuple[list[Section], dict[str, Any]]:
-    query = {key: request.GET[key] for key in ("from", "to", "days", *form.declared_fields) if request.GET.get(key)}
+    query = {key: request.GET[key] for key in (*RANGE_KEYS, *form.declared_fields) if request.GET.get(key)}
     filters = form({**query, **shown.form.initial})
     filters.order_fields(["from", "to"])
     valid(filters)

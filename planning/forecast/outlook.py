@@ -28,7 +28,7 @@ class Outlook:
     history: dict[date, float]  # each known day's busiest hour, a second
     inputs: ForecastInputs | None = None  # None if there is no forecast
     growth_per_month: float | None = None
-    drift_per_week: dict[str, float] = field(default_factory=dict)
+    drift_per_week: dict[str, float] = field(default_factory=dict)  # of the lengths that have enough history
     assumptions: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     _last_months: dict[Span, Floats] = field(default_factory=dict)  # kept, since paths are too large to keep
@@ -107,7 +107,8 @@ def outlook(traffic: Traffic, changes: Sequence[growth.Change] = ()) -> Outlook:
     floor_per_s = _deadline_units(traffic) / DAY_S * traffic.peak_to_mean
     inputs = ForecastInputs(peaks, span[-1], floor_per_s, traffic.peak_to_mean, list(changes))
     growth_per_month = paths.per_month(paths.fit(inputs.peaks).growth)
-    drift = {tokens: drift_per_week(_daily_lengths(traffic, tokens)) for tokens in LENGTH_KINDS}
+    found = {tokens: drift_per_week(_daily_lengths(traffic, tokens)) for tokens in LENGTH_KINDS}
+    drift = {tokens: rate for tokens, rate in found.items() if rate is not None}
     result = Outlook(traffic, history, inputs, growth_per_month, drift)
     result.assumptions.append(
         f"{workload} is forecast from {plural(len(history), 'day')}. Its trend is {signed(growth_per_month)} a month, "

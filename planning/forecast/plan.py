@@ -15,7 +15,7 @@ from planning.forecast.calc.paths import per_month
 from planning.forecast.calc.results import ClassPlan, Plan, PoolPlan
 from planning.forecast.fleet import plan_fleet
 from planning.forecast.models import Scenario
-from planning.forecast.outlook import LENGTH_KINDS, Outlook
+from planning.forecast.outlook import Outlook
 from planning.forecast.planner import Planner, assumptions_of, pool_mix
 from planning.forecast.pool_plan import plan_pool, position_of
 from planning.forecast.wording import sentence
@@ -87,15 +87,15 @@ def _warnings(outlooks: Sequence[Outlook], plans: Mapping[Pool, PoolPlan]) -> li
 
 def _plan_class(outlook: Outlook, horizon: Span) -> ClassPlan:
     traffic, inputs, last = outlook.traffic, outlook.inputs, outlook.last_month_peak(horizon)
-    input_drift, output_drift = (per_month(outlook.drift_per_week.get(tokens, 0)) for tokens in LENGTH_KINDS)
+    drift = {tokens: per_month(rate) for tokens, rate in outlook.drift_per_week.items()}
     return ClassPlan(
         name=traffic.workload.name,
         basis=None if inputs is None else "history" if inputs.peaks_per_s else "stated",
         provisional=outlook.is_provisional,
         history_days=len(outlook.history),
         growth_per_month=outlook.growth_per_month,
-        input_drift_per_month=input_drift,
-        output_drift_per_month=output_drift,
+        input_drift_per_month=drift.get("input_tokens"),
+        output_drift_per_month=drift.get("output_tokens"),
         peak_rate=traffic.peak_per_s,
         normal_peak_rate=last.get("normal"),
         high_peak_rate=last.get("high"),

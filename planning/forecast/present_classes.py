@@ -25,7 +25,7 @@ def classes_section(plan: Plan, urls: Mapping[str, str]) -> Section:
     rows = [
         [
             *(Cell(each.name, url=urls.get(each.name, "")), _standing(each), each.history_days),
-            *map(_change, (each.growth_per_month, *_drifts(each))),
+            *map(_change, (each.growth_per_month, each.input_drift_per_month, each.output_drift_per_month)),
             *(each.peak_rate, each.normal_peak_rate, each.high_peak_rate),
         ]
         for each in plan.classes
@@ -86,11 +86,6 @@ def _standing(plan: ClassPlan) -> Cell:
     if plan.basis != "history":
         return Cell("stated" if plan.basis else "none", tone="quiet")
     return Cell("provisional", tone="warn") if plan.provisional else Cell("from history", tone="good")
-
-
-def _drifts(plan: ClassPlan) -> tuple[float | None, float | None]:
-    """Without history, no drift has been looked for."""
-    return (plan.input_drift_per_month, plan.output_drift_per_month) if plan.basis == "history" else (None, None)
 
 
 def _change(change: float | None) -> Cell:

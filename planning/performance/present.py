@@ -51,7 +51,7 @@ def overlay_section(result: CurveOverlay) -> Section:
     charts = [chart for metric in METRICS if (chart := _overlaid_chart(tested, metric, result.targets))]
     return Section(
         answer=_overlay_answer(result),
-        blocks=[_overlay_table(result.profiles), *charts[:2]],
+        blocks=[_overlay_table(result.profiles), *charts[:2]] if tested else [],
         warnings=result.warnings,
         method=[
             f"Each profile's curve is the one nearest to {shape(result.input_tokens, result.output_tokens)}.",

@@ -7,7 +7,7 @@ from django.urls import reverse
 from capacity.display.blocks import Cell, Link, Section, table
 from capacity.display.units import plural
 from capacity.web.navigation import panels
-from capacity.web.pages import page, valid
+from capacity.web.pages import page, valid, with_next_steps
 from planning.performance import present
 from planning.performance.forms import CurveForm, OverlayForm, asked_overlay
 from planning.performance.profiles import curves_by_profile, profile_curves
@@ -61,7 +61,8 @@ def profile_detail(request: HttpRequest, pk: int) -> HttpResponse:
 def overlay_page(request: HttpRequest) -> HttpResponse:
     form = OverlayForm(request.GET)
     section = present.overlay_section(asked_overlay(valid(form)))
-    return page(request, "Profiles side by side", [section], filters=form, tabs=tabs())
+    sections = with_next_steps([section], [Link("Import a load test", reverse("imports"))])
+    return page(request, "Profiles side by side", sections, filters=form, tabs=tabs())
 
 
 def _calculator_query(profile: Profile) -> str:

@@ -71,6 +71,10 @@ def test_what_history_already_shows_is_not_applied_again():
     assert monthly(*past, peaks=NOISY)["high"] == pytest.approx(monthly(peaks=NOISY)["high"])
 
 
+def test_drift_is_unknown_with_under_six_weeks_of_lengths():
+    assert [drift_per_week(dict.fromkeys(YEAR.dates[:days], 1000)) for days in (35, 36)] == [None, 0]
+
+
 def test_lengths_that_only_wander_have_no_drift():
     lengths = 1000 * np.random.default_rng(2).lognormal(0, 0.1, YEAR.days)
     assert drift_per_week(dict(zip(YEAR.dates, lengths, strict=True))) == 0

@@ -25,9 +25,16 @@ def opened(signed_in):
 
 
 def test_a_page_with_nothing_to_show_leads_on(opened):
-    urls = ["/diagnosis/", "/cost/targets/", "/cost/placement/", "/sources/running/"]
+    urls = ["/diagnosis/", "/cost/targets/", "/cost/placement/", "/sources/running/", reverse("curve-overlay")]
     urls += [reverse(tab.url_name, args=[Workload.named("chat").pk]) for tab in TABS.values()]
     assert [url for url in urls if not opened(url).context["sections"][0].links] == []
+
+
+@pytest.mark.parametrize(("days", "backtest_query"), [(7, "days=7"), (365, "")])
+def test_the_diagnosis_tabs_keep_the_range_that_each_can_take(opened, days, backtest_query):
+    shown = opened(f"{reverse('class-signals', args=[Workload.named('chat').pk])}?days={days}")
+    assert [tab.url.partition("?")[2] for tab in shown.context["tabs"]] == [f"days={days}"] * 4 + [backtest_query]
+    assert f'?days={days}" aria-current="page">Signals' in shown.text
 
 
 def test_no_data_is_not_a_clean_diagnosis(opened):

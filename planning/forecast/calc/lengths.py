@@ -14,15 +14,15 @@ MIN_WEEKS, MAX_WEEKS = 6, 26
 LEAST_DRIFT = 0.001  # a week, which is 4% in a year
 
 
-def drift_per_week(lengths: Mapping[date, float]) -> float:
-    """In log units. It is 0 unless the weekly lengths move one way by more than they wander."""
+def drift_per_week(lengths: Mapping[date, float]) -> float | None:
+    """In log units. It is 0 unless the weekly lengths move one way by more than they wander, and None if too few."""
     last = max(lengths, default=date.min)
     by_week: dict[int, list[float]] = {}
     for day, length in sorted(lengths.items()):
         if length > 0 and (last - day).days < MAX_WEEKS * 7:
             by_week.setdefault(-((last - day).days // 7), []).append(length)
     if len(by_week) < MIN_WEEKS:
-        return 0
+        return None
     weeks, levels = np.array(list(by_week)), np.log([np.median(week) for week in by_week.values()])
     slope = median_slope(weeks, levels)
     wander = 1.25 * np.abs(np.diff(levels) - slope * np.diff(weeks)).mean() / np.sqrt(len(weeks) - 1)

@@ -142,8 +142,8 @@ class ClassPlan:
     provisional: bool
     history_days: int
     growth_per_month: float | None  # of the trend, today
-    input_drift_per_month: float
-    output_drift_per_month: float
+    input_drift_per_month: float | None
+    output_drift_per_month: float | None
     peak_rate: float | None  # of the last 28 days
     normal_peak_rate: float | None  # of the plan's last month
     high_peak_rate: float | None
