@@ -1,6 +1,7 @@
 """Backups. One is a SQLite database, whatever the installation runs on, so migrations bring an old one up to date."""
 
 import shutil
+import sqlite3
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,11 +11,12 @@ from typing import Any
 from django.conf import settings
 from django.core.management import call_command
 from django.core.management.color import no_style
-from django.db import DatabaseError, connection, connections, models, transaction
+from django.db import DatabaseError, IntegrityError, connection, connections, models, transaction
 
 from capacity.database import insert_rows, is_behind
 from capacity.errors import InputError
 from capacity.models import Installation, StoredResult
+from capacity.operations.checksums import add_checksum, is_changed
 from capacity.parts import parts
 
 LIVE, FILE = "default", "backup"  # database aliases
@@ -41,6 +43,7 @@ def back_up(path: Path) -> int:
                     _copy(LIVE, FILE)
             connections[FILE].cursor().execute("DELETE FROM django_session")  # a backup signs nobody in
             rows = _count(FILE)
+        add_checksum(draft)
         draft.replace(path)
     return rows
 
@@ -51,13 +54,18 @@ def restore(path: Path, *, replace: bool) -> int:
         raise InputError("This installation holds data. Back it up, and pass --replace to discard it.")
     if not path.is_file():
         raise InputError(f"{path}: there is no such file.")
+    if is_changed(path):
+        raise _damaged(path)
     with (
         tempfile.TemporaryDirectory(dir=settings.LOADLINE_HOME) as folder,
         _attached(shutil.copyfile(path, Path(folder) / "backup")),
     ):
         _check_file(path)
         _migrate_file()
-        _copy(FILE, LIVE)
+        try:
+            _copy(FILE, LIVE)
+        except IntegrityError:
+            raise _damaged(path) from None
         return _count(FILE)
 
 
@@ -90,10 +98,14 @@ def _check_file(path: Path) -> None:
     try:
         is_whole = connections[FILE].cursor().execute("PRAGMA quick_check").fetchone() == ("ok",)
         is_ours = Installation._meta.db_table in connections[FILE].introspection.table_names()
-    except DatabaseError:
+    except (DatabaseError, sqlite3.DatabaseError):
         is_whole = is_ours = False
     if not is_whole or not is_ours:
-        raise InputError(f"{path}: this is not a Loadline backup, or it is damaged or cut short.")
+        raise _damaged(path)
+
+
+def _damaged(path: Path) -> InputError:
+    return InputError(f"{path}: this is not a Loadline backup, or it is damaged or cut short. Nothing was changed.")
 
 
 def _migrate_file() -> None:
@@ -106,7 +118,8 @@ def _copy(source: str, target: str) -> None:
     database, tables = connections[target], _tables()
     emptied = [*(model._meta.db_table for model in tables), StoredResult._meta.db_table, "django_session"]
     with transaction.atomic(target), database.cursor() as cursor:
-        for statement in database.ops.sql_flush(no_style(), emptied, allow_cascade=True):
+        # PostgreSQL rolls a sequence back only if the same transaction has restarted it.
+        for statement in database.ops.sql_flush(no_style(), emptied, reset_sequences=True, allow_cascade=True):
             cursor.execute(statement)
         for model in tables:
             _copy_table(model, source, target)

@@ -33,6 +33,21 @@ def test_an_installation_moves_from_sqlite_to_postgresql_and_back(tmp_path, writ
     assert figures(again) == before
 
 
+def test_a_backup_that_is_damaged_inside_is_refused_and_leaves_the_next_ids_alone(tmp_path, write, postgres):
+    installation = Installation(tmp_path / "server", DATABASE_URL=servers.new_database(postgres))
+    installation.json("apply", write(SETUP, "setup.yaml"))
+    installation.json("backup", good := tmp_path / "good")
+    installation.json("token", "create", "first", "--scope", "read")
+    changed = write(good.read_bytes().replace(b"USD", b"USE"), "changed")
+    with sqlite3.connect(good) as orphaned:
+        orphaned.executescript("PRAGMA application_id = 0; DELETE FROM fleet_hardware")
+    orphaned.close()
+    for file in (changed, good):
+        done = installation.run("restore", file, "--replace")
+        assert (done.returncode, "it is damaged" in done.stderr) == (2, True)
+    assert installation.json("token", "create", "second", "--scope", "read")["token"]
+
+
 def test_a_restore_that_is_refused_loses_nothing(installation, tmp_path, write):
     installation.json("backup", good := tmp_path / "good")
     installation.json("apply", write(SETUP, "setup.yaml"))
@@ -42,6 +57,7 @@ def test_a_restore_that_is_refused_loses_nothing(installation, tmp_path, write):
     assert (cut.returncode, "cut short" in cut.stderr) == (2, True)
 
     with sqlite3.connect(good) as later:
+        later.execute("PRAGMA application_id = 0")  # drops the checksum
         later.execute("INSERT INTO django_migrations VALUES (NULL, 'fleet', '0999_later', '2040-01-01')")
     later.close()
     assert "later version" in installation.run("restore", good, "--replace").stderr
