@@ -1,10 +1,15 @@
 """Where an installation keeps its state."""
 
+import fcntl
 import os
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from platformdirs import user_data_path
+
+from capacity.errors import InputError
 
 
 def is_demo() -> bool:
@@ -14,7 +19,10 @@ def is_demo() -> bool:
 def home() -> Path:
     """LOADLINE_HOME, or the user's data folder. The demo has a folder of its own inside it."""
     path = Path(os.environ.get("LOADLINE_HOME") or user_data_path("loadline")).expanduser().resolve()
-    path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"LOADLINE_HOME: the folder {path} cannot be made ({error.strerror}).") from None
     if is_demo():
         path /= "demo"
         path.mkdir(mode=0o700, exist_ok=True)
@@ -35,6 +43,14 @@ def secret_key() -> str:
         finally:
             draft.unlink()
     return path.read_text()
+
+
+@contextmanager
+def start_lock() -> Iterator[None]:
+    """`serve` holds this while it builds the demo. The web server loads meanwhile, and waits here before it answers."""
+    with (home() / "start.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
 
 
 def last_address() -> str:

@@ -15,7 +15,7 @@ import urllib.request
 from collections.abc import Callable
 from contextlib import suppress
 
-from capacity import processes
+from capacity import home, processes
 from capacity.errors import LoadlineError
 
 START_S = 180
@@ -30,15 +30,17 @@ def listen(port: int) -> socket.socket:
         ) from None
 
 
-def serve(listener: socket.socket, on_ready: Callable[[], None]) -> None:
-    """Runs until Ctrl-C or SIGTERM, and starts again any child that dies."""
+def serve(listener: socket.socket, prepare: Callable[[], None], on_ready: Callable[[], None]) -> None:
+    """Runs until Ctrl-C or SIGTERM, and starts again any child that dies. `prepare` runs while the web server loads."""
     stopping = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda *_: stopping.set())
-
     commands = [processes.web(f"fd://{listener.fileno()}", processes=1), processes.worker(jobs=3), processes.SCHEDULER]
-    children = [_start(commands[0], listener)]
+    children: list[subprocess.Popen[bytes]] = []
     try:
+        with home.start_lock():
+            children.append(_start(commands[0], listener))
+            prepare()
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, lambda *_: stopping.set())
         if not _wait_until_healthy(listener.getsockname()[1], children[0], stopping):
             return
         on_ready()

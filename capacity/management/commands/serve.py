@@ -24,14 +24,16 @@ class Command(LoadlineCommand):
         listener = supervisor.listen(options["port"])
         address = f"http://127.0.0.1:{listener.getsockname()[1]}"
         (settings.LOADLINE_HOME / "address").write_text(address)
-        if settings.DEMO:
-            call_command("demo")
-        link = create_link(find_user(None), address)
-        connection.close()
+
+        def prepare() -> None:
+            if settings.DEMO:
+                call_command("demo")
 
         def announce() -> None:
+            link = create_link(find_user(None), address)
+            connection.close()
             answer = f"Loadline is running at {address}\nSign in once with {link}\nCtrl-C stops it."
             self._print(Output({"address": address, "link": link}, [Section(answer=answer)]), options["json"])
             self.stdout.flush()
 
-        supervisor.serve(listener, announce)
+        supervisor.serve(listener, prepare, announce)
