@@ -9,6 +9,8 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
+from capacity.errors import InputError
+
 APPS = ("capacity", "telemetry", "planning")
 # These need no database, so they start without setting Django up and leave nothing on disk.
 OFFLINE = frozenset({"inspect", "forecast", "predict", "size"})
@@ -55,7 +57,11 @@ def _load(name: str) -> Any:
     if name not in OFFLINE:
         import django
 
-        django.setup()
+        try:
+            django.setup()
+        except (InputError, OSError) as error:  # a wrong setting, or a home that cannot be written
+            print(f"loadline: {error}", file=sys.stderr)
+            sys.exit(2 if isinstance(error, InputError) else 1)
     return import_module(commands()[name]).Command()
 
 

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import environ
 
-from capacity import home
+from capacity import environment, home
 
 env = environ.Env()
 PACKAGE = Path(__file__).resolve().parent
@@ -15,14 +15,14 @@ ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 
 DEMO = home.is_demo()
 LOADLINE_HOME = home.home()
-LOADLINE_URL = (env.str("LOADLINE_URL", "") if not DEMO else "").rstrip("/") or home.last_address()
+LOADLINE_URL = ("" if DEMO else environment.site_address("LOADLINE_URL")) or home.last_address()
 
 DEBUG = False
 # Not named LOADLINE_SECRET_*: a source may send any variable of that name to its server.
 SECRET_KEY = env.str("DJANGO_SECRET_KEY", "") or home.secret_key()
 
 _loopback, _address = ["127.0.0.1", "localhost", "[::1]"], urlsplit(LOADLINE_URL)
-ALLOWED_HOSTS = [*_loopback, _address.hostname, *env.list("LOADLINE_ALLOWED_HOSTS", default=[])]
+ALLOWED_HOSTS = [*_loopback, _address.hostname, *environment.text("LOADLINE_ALLOWED_HOSTS").replace(",", " ").split()]
 CSRF_TRUSTED_ORIGINS = [f"{_address.scheme}://{_address.netloc}"]
 if _address.scheme == "https":  # a reverse proxy ends TLS, and says so in a header
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
@@ -98,8 +98,9 @@ TEMPLATES = [
 ]
 
 DATABASES: dict[str, dict[str, Any]]
-if env.str("DATABASE_URL", "") and not DEMO:
-    DATABASES = {"default": env.db("DATABASE_URL") | {"CONN_MAX_AGE": 300, "CONN_HEALTH_CHECKS": True}}
+_schemes = ["postgres", "postgresql", "psql", "pgsql", "sqlite"]
+if not DEMO and (_database := environment.address("DATABASE_URL", _schemes)):
+    DATABASES = {"default": env.db_url_config(_database) | {"CONN_MAX_AGE": 300, "CONN_HEALTH_CHECKS": True}}
 else:
     DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": LOADLINE_HOME / "loadline.sqlite3"}}
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
@@ -129,9 +130,9 @@ AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
 AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
 AXES_VERBOSE = False
 
-OIDC_ISSUER = "" if DEMO else env.str("LOADLINE_OIDC_ISSUER", "")
+OIDC_ISSUER = "" if DEMO else environment.address("LOADLINE_OIDC_ISSUER", ["https", "http"])
 if OIDC_ISSUER:
-    OIDC_ROLES = env.dict("LOADLINE_OIDC_ROLES", default={})  # by the name of a group
+    OIDC_ROLES = environment.roles_by_group("LOADLINE_OIDC_ROLES")
     OIDC_GROUPS_CLAIM = env.str("LOADLINE_OIDC_GROUPS_CLAIM", "") or "groups"
     INSTALLED_APPS += [
         "allauth",
@@ -168,7 +169,7 @@ STATICFILES_FINDERS = [
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 600
 
-MAX_UPLOAD_BYTES = env.int("LOADLINE_MAX_UPLOAD_MB", 512) * 2**20
+MAX_UPLOAD_BYTES = environment.count("LOADLINE_MAX_UPLOAD_MB", 512) * 2**20
 DATA_UPLOAD_MAX_NUMBER_FILES = 500
 
 REST_FRAMEWORK = {
@@ -184,7 +185,7 @@ REST_FRAMEWORK = {
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "capacity.web.api.handle_exception",
 }
-API_CALLS_PER_MINUTE = env.int("LOADLINE_API_CALLS_PER_MINUTE", 3000)
+API_CALLS_PER_MINUTE = environment.count("LOADLINE_API_CALLS_PER_MINUTE", 3000)
 SPECTACULAR_SETTINGS = {
     "TITLE": "Loadline",
     "VERSION": "1",
@@ -193,11 +194,14 @@ SPECTACULAR_SETTINGS = {
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
 }
 
-CELERY_BROKER_URL = "" if DEMO else env.str("CELERY_BROKER_URL", "")
-LEASE_S = env.int("LOADLINE_LEASE_S", 90)  # a job whose holder is silent for this long is taken over
+CELERY_BROKER_URL = (
+    "" if DEMO else environment.address("CELERY_BROKER_URL", ["redis", "rediss", "redis+socket", "amqp", "amqps"])
+)
+LEASE_S = environment.count("LOADLINE_LEASE_S", 90)  # a job whose holder is silent for this long is taken over
 
 # Mail and the webhook are off until they are set. The demo never sends.
-_mail = env.email_url("LOADLINE_EMAIL_URL") if env.str("LOADLINE_EMAIL_URL", "") and not DEMO else {}
+_mail_url = "" if DEMO else environment.address("LOADLINE_EMAIL_URL", ["smtp+tls", "smtp+ssl", "smtps", "smtp"])
+_mail = env.email_url_config(_mail_url) if _mail_url else {}
 EMAIL_HOST = _mail.get("EMAIL_HOST", "")
 EMAIL_PORT = _mail.get("EMAIL_PORT") or 25
 EMAIL_HOST_USER = _mail.get("EMAIL_HOST_USER") or ""
@@ -206,8 +210,10 @@ EMAIL_USE_TLS = _mail.get("EMAIL_USE_TLS", False)
 EMAIL_USE_SSL = _mail.get("EMAIL_USE_SSL", False)
 EMAIL_TIMEOUT = 30
 DEFAULT_FROM_EMAIL = env.str("LOADLINE_EMAIL_FROM", "") or "loadline@localhost"
-LOADLINE_WEBHOOK_URL = "" if DEMO else env.str("LOADLINE_WEBHOOK_URL", "")
+LOADLINE_WEBHOOK_URL = "" if DEMO else environment.address("LOADLINE_WEBHOOK_URL", ["https", "http"])
 
+_log_format = environment.choice("LOADLINE_LOG_FORMAT", ["text", "json"], "text")
+_log_level = environment.choice("LOADLINE_LOG_LEVEL", ["debug", "info", "warning", "error", "critical"], "warning")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -215,8 +221,8 @@ LOGGING = {
         "text": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"},
         "json": {"()": "capacity.operations.logs.JsonFormatter"},
     },
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": env.str("LOADLINE_LOG_FORMAT", "text")}},
-    "root": {"handlers": ["stderr"], "level": env.str("LOADLINE_LOG_LEVEL", "WARNING").upper()},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": _log_format}},
+    "root": {"handlers": ["stderr"], "level": _log_level.upper()},
     "loggers": {
         "django.request": {"level": "ERROR"},
         "celery": {"level": "WARNING"},

@@ -1,11 +1,13 @@
 """Whether an installation is well. Each finding that is not fine says what to do."""
 
+import os
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Literal
 
+import requests
 from django.conf import settings
 from django.core import checks, mail
 from django.db import connection
@@ -24,6 +26,7 @@ from capacity.models import Installation
 from capacity.parts import parts
 
 LOW_DISK_BYTES = 2**30
+DISCOVERY = "/.well-known/openid-configuration"
 TONES: dict[str, Tone] = {"fine": "good", "warning": "warn", "problem": "bad"}
 
 
@@ -62,6 +65,8 @@ def _settings() -> Checkup:
 
 
 def _disk() -> Checkup:
+    if not os.access(settings.LOADLINE_HOME, os.W_OK):
+        return Checkup("disk", "problem", f"LOADLINE_HOME, {settings.LOADLINE_HOME}, cannot be written by this user.")
     free_bytes = shutil.disk_usage(settings.LOADLINE_HOME).free
     detail = f"{number(free_bytes / 2**30)} GB is free in {settings.LOADLINE_HOME}."
     return Checkup("disk", "warning" if free_bytes < LOW_DISK_BYTES else "fine", detail)
@@ -89,12 +94,26 @@ def _mail() -> Iterator[Checkup]:
 
 def _single_sign_on() -> Iterator[Checkup]:
     if settings.OIDC_ISSUER:
-        roles = set(settings.OIDC_ROLES.values())
-        if roles and roles <= set(Role.values):
-            yield Checkup("single sign-on", "fine", f"{plural(len(settings.OIDC_ROLES), 'group')} can sign in.")
-        else:
-            advice = f"Write LOADLINE_OIDC_ROLES as group=role,group=role. The roles are {listed(Role.values)}."
-            yield Checkup("single sign-on", "problem", advice)
+        faults = " ".join(_sign_on_faults())
+        fine = f"The provider answers, and {plural(len(settings.OIDC_ROLES), 'group')} can sign in."
+        yield Checkup("single sign-on", "problem" if faults else "fine", faults or fine)
+
+
+def _sign_on_faults() -> Iterator[str]:
+    roles = set(settings.OIDC_ROLES.values())
+    if not roles or not roles <= set(Role.values):
+        yield f"Write LOADLINE_OIDC_ROLES as group=role,group=role. The roles are {listed(Role.values)}."
+    if not settings.SOCIALACCOUNT_PROVIDERS["openid_connect"]["APPS"][0]["client_id"]:
+        yield "Set LOADLINE_OIDC_CLIENT_ID."
+    address = f"{settings.OIDC_ISSUER.rstrip('/').removesuffix(DISCOVERY)}{DISCOVERY}"
+    try:
+        answer = requests.get(address, timeout=5)
+        answer.raise_for_status()
+        answer.json()["authorization_endpoint"]
+    except (requests.JSONDecodeError, KeyError, TypeError):
+        yield f"LOADLINE_OIDC_ISSUER cannot be used: {address} does not describe an OpenID provider."
+    except requests.RequestException as error:
+        yield f"LOADLINE_OIDC_ISSUER cannot be used: {error}"
 
 
 def _workers() -> Checkup:
