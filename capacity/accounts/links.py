@@ -20,9 +20,9 @@ def digest(secret: str) -> str:
 
 
 def find_user(username: str | None) -> User:
-    """The named user, or else the first admin, who is made if there is none."""
+    """The named user, or else the first local admin, who is made if there is none."""
     if username is None:
-        admin = User.objects.filter(role=Role.ADMIN, is_active=True).order_by("pk").first()
+        admin = User.objects.filter(role=Role.ADMIN, is_active=True, oidc_subject="").order_by("pk").first()
         if admin or not User.objects.filter(username="admin").exists():
             return admin or User.objects.create(username="admin", role=Role.ADMIN, password=make_password(None))
         return User.objects.create(
@@ -36,6 +36,8 @@ def find_user(username: str | None) -> User:
 
 
 def create_link(user: User, base_url: str = "") -> str:
+    if user.oidc_subject:  # a link would outlive their removal from its groups
+        raise InputError(f"{user.username} signs in through the identity provider, and cannot have a link.")
     secret = secrets.token_urlsafe(32)
     LoginLink.objects.filter(expires_at__lt=timezone.now()).delete()
     LoginLink.objects.create(user=user, digest=digest(secret), expires_at=timezone.now() + LIFETIME)

@@ -36,6 +36,9 @@ class Adapter(DefaultSocialAccountAdapter):
         claims = given.get("id_token", {}) | given.get("userinfo", {})
         user = User.objects.filter(oidc_subject=sociallogin.account.uid).first()
         if (role := role_of(claims)) is None or (user and not user.is_active):
+            log.warning("Single sign-on turned away %r: %s", sociallogin.account.uid, _why_not(claims, role))
+            if user:  # a new hash ends the sessions that they still have
+                User.objects.filter(pk=user.pk).update(password=make_password(None))
             raise ImmediateHttpResponse(_turned_away(request, "You have no access to Loadline. Ask an admin."))
         user = user or _new_user(sociallogin.account.uid, claims)
         user.role, user.email = role, str(claims.get("email") or "")[:254]
@@ -48,7 +51,8 @@ class Adapter(DefaultSocialAccountAdapter):
     def on_authentication_error(
         self, request: HttpRequest, provider: Any, error: Any = None, exception: Any = None, extra_context: Any = None
     ) -> NoReturn:
-        log.warning("Single sign-on failed: %s", exception or error)
+        said = " ".join(request.GET.get(name, "")[:300] for name in ("error", "error_description")).strip()
+        log.warning("Single sign-on failed: %r", str(exception or said or error))
         raise ImmediateHttpResponse(_turned_away(request, FAILED))
 
 
@@ -57,6 +61,15 @@ def role_of(claims: dict[str, Any]) -> str | None:
     groups = claims.get(settings.OIDC_GROUPS_CLAIM) or []
     mapped = {settings.OIDC_ROLES.get(str(group)) for group in (groups if isinstance(groups, list) else [groups])}
     return next((role for role in reversed(Role.values) if role in mapped), None)
+
+
+def _why_not(claims: dict[str, Any], role: str | None) -> str:
+    name = settings.OIDC_GROUPS_CLAIM
+    if role:
+        return "the account is inactive."
+    if name not in claims:
+        return f"the provider sent no {name!r} claim, only {sorted(claims)}."
+    return f"LOADLINE_OIDC_ROLES gives no role to {claims[name]!r}."
 
 
 def _new_user(subject: str, claims: dict[str, Any]) -> User:

@@ -64,7 +64,8 @@ def person(request: HttpRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         form.save()
         return redirect("people")
-    return form_page(request, title, form, buttons={"New sign-in link": reverse("person-link", args=[pk])})
+    buttons = {} if user.oidc_subject else {"New sign-in link": reverse("person-link", args=[pk])}
+    return form_page(request, title, form, buttons=buttons)
 
 
 @needs(Role.ADMIN)

@@ -5,7 +5,8 @@ import time_machine
 from django.test import Client
 from django.utils import timezone
 
-from capacity.accounts.models import Token, User
+from capacity.accounts.models import Role, Token, User
+from capacity.errors import InputError
 from tests.support.product import loadline
 
 pytestmark = pytest.mark.django_db
@@ -15,6 +16,13 @@ def test_only_the_health_check_answers_a_stranger(client):
     assert client.get("/healthz").status_code == 200
     assert client.get("/plan/").url == "/sign-in/?next=/plan/"
     assert client.get("/api/v1/schema/").status_code == 401
+
+
+def test_someone_whom_the_provider_signs_in_gets_no_link():
+    User.objects.create(username="lead", role=Role.ADMIN, oidc_subject="1")
+    assert loadline("login-link")["user"] == "admin"
+    with pytest.raises(InputError, match="through the identity provider"):
+        loadline("login-link", "lead")
 
 
 def test_a_link_signs_in_once(client):

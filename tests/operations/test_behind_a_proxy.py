@@ -77,8 +77,8 @@ def visitor(site):
     return session
 
 
-def sign_in(site, **claims):
-    Provider.claims, session = claims, visitor(site)
+def sign_in(site, session=None, **claims):
+    Provider.claims, session = claims, session or visitor(site)
     token = re.search(r'csrfmiddlewaretoken" value="(\w+)', session.get(site.url).text)[1]
     return session.post(f"{site.url}/oidc/start/", {"csrfmiddlewaretoken": token, "next": "/account/"}).text
 
@@ -94,6 +94,13 @@ def test_the_highest_mapped_group_gives_the_role_at_each_sign_in(site):
 def test_someone_in_no_mapped_group_gets_no_account(site):
     assert "You have no access" in sign_in(site, sub="2", preferred_username="guest", groups=["sales"])
     assert site.own.run("login-link", "guest").returncode == 2
+    assert "gives no role to ['sales']" in (site.own.home / "log").read_text()
+
+
+def test_being_turned_away_ends_a_persons_other_sessions(site):
+    assert "the viewer role" in sign_in(site, earlier := visitor(site), sub="4", groups=["staff"])
+    assert "You have no access" in sign_in(site, sub="4")
+    assert "/sign-in/" in earlier.get(f"{site.url}/account/").url
 
 
 def test_a_name_does_not_take_over_a_local_account_and_a_link_stays_out_of_the_log(site):

@@ -10,7 +10,7 @@ class Command(LoadlineCommand):
     help = "Prints a new one-time sign-in link."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("user", nargs="?", help="default: the first admin")
+        parser.add_argument("user", nargs="?", help="default: the first local admin")
 
     def run(self, **options: Any) -> Output:
         user = find_user(options["user"])
