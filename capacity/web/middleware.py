@@ -42,6 +42,8 @@ def refuse_unusable_requests(get_response: Handler) -> Handler:
         if length.isdecimal() and int(length) > settings.MAX_UPLOAD_BYTES + FORM_BYTES:
             limit = f"An upload can be at most {settings.MAX_UPLOAD_BYTES >> 20} MB."
             return _refusal(request, f"{limit} Compress it, or use `loadline import`.", 413)
+        if not length and "HTTP_TRANSFER_ENCODING" in request.META:  # Django would read the body as empty
+            return _refusal(request, "Send the body with a Content-Length, and not in chunks.", 411)
         if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
             return _refusal(request, "The address holds a null character.", 400)
         return get_response(request)

@@ -7,9 +7,9 @@ from telemetry.readers import columns, demand, exposition, load_points, quality,
 from telemetry.readers.benchmarks import formats
 from telemetry.readers.billing import costs
 from telemetry.readers.billing import formats as billing
-from telemetry.readers.document import Document, NotResultsError
+from telemetry.readers.document import MAX_LINE_CHARS, SAMPLE_BYTES, Document, NotResultsError
 from telemetry.readers.records import Parsed, ReadOptions
-from telemetry.readers.table import Names, Table, find_table
+from telemetry.readers.table import MAX_COLUMNS, Names, Table, find_table
 
 # Tools' files and tables come first: they are recognised by their start, so a huge log is never parsed whole.
 READERS: dict[str, Callable[[Document, ReadOptions], Parsed | None]] = {
@@ -43,6 +43,9 @@ def read(document: Document, options: ReadOptions) -> Parsed:
     start = document.head.strip().partition("\n")[0].strip()[:80]
     seen = f" It starts with {start!r}." if start.isprintable() and start else ""
     cause = f"the format is not known, or a column is missing.{seen}"
+    if document.head and document.size_bytes > SAMPLE_BYTES and not {"\n", "\r"} & set(document.head):
+        limits = f"A line can have at most {MAX_LINE_CHARS:,} characters, and a table {MAX_COLUMNS:,} columns."
+        raise NotResultsError(document.name, cause, f"Its first line is very long. {limits}")
     raise NotResultsError(document.name, cause, _nearest_table(document) or f"Loadline reads {'; '.join(READERS)}.")
 
 
