@@ -28,7 +28,8 @@ services:
     command: [web, --bind, "0.0.0.0:8000"]
     ports: ["127.0.0.1:8000:8000"] # for a reverse proxy on the same machine
     healthcheck:
-      test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/healthz')"]
+      test: # past any proxy that Docker sets for its containers
+        [CMD, env, no_proxy=127.0.0.1, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/healthz')"]
       interval: 30s
       start_period: 2m
 
