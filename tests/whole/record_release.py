@@ -10,6 +10,7 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from capacity.operations.checksums import add_checksum
 from capacity.times import add_months
 from tests.support.installation import ROOT, Installation
 
@@ -28,6 +29,7 @@ def record(folder, home):
             "DELETE FROM capacity_storedresult; DELETE FROM capacity_loginlink; UPDATE capacity_job SET holder = '';"
             "DELETE FROM telemetry_block WHERE origin = 'demand'; VACUUM"
         )
+    add_checksum(database)
     today = datetime.now(UTC).date()
     files = {"loadline.sqlite3": database.read_bytes(), "openapi.yaml": (ROOT / "docs" / "openapi.yaml").read_bytes()}
     commands = ["export", f"report --month {add_months(today, -3):%Y-%m}"]
