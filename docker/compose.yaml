@@ -57,7 +57,7 @@ services:
       start_period: 1m
 
   valkey: # it carries only the ids of jobs, which the scheduler sends again, so it keeps nothing
-    image: valkey/valkey:8
+    image: valkey/valkey:9.1
     restart: unless-stopped
     command: [valkey-server, --save, "", --requirepass, "${VALKEY_PASSWORD:?set it in docker/.env}"]
     environment:
