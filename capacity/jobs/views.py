@@ -9,7 +9,7 @@ from capacity.display.blocks import Cell, Section, Tone, table
 from capacity.display.units import plural
 from capacity.jobs.models import Job
 from capacity.jobs.running import cancel
-from capacity.web.pages import page
+from capacity.web.pages import is_panel, page
 
 TONES: dict[str, Tone] = {"done": "good", "failed": "bad", "running": "warn"}
 
@@ -40,7 +40,7 @@ def job_list(request: HttpRequest) -> HttpResponse:
 def job_detail(request: HttpRequest, pk: int) -> HttpResponse:
     job = get_object_or_404(Job, pk=pk)
     if job.status == Job.Status.DONE and job.next_url:
-        return HttpResponseClientRedirect(job.next_url) if "HX-Request" in request.headers else redirect(job.next_url)
+        return HttpResponseClientRedirect(job.next_url) if is_panel(request) else redirect(job.next_url)
     return page(request, job.title, template="jobs/job.html", job=job)
 
 

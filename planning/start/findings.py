@@ -115,7 +115,8 @@ def found_tests(reads: Sequence[Read]) -> list[FoundTest]:
 
 def found_classes(reads: Sequence[Read], tests: Sequence[FoundTest], made: Made, asked: str) -> list[FoundClass]:
     """Of two that are given one name, the first says how it is served. `asked` is the id of a source to add from."""
-    stored = [_stored(each, made) for each in Workload.active() if each in made or not (each.pool_ids or each.offer_id)]
+    classes = Workload.active().prefetch_related("pool")
+    stored = [_stored(each, made) for each in classes if each in made or not (each.pool_ids or each.offer_id)]
     discovered = list(_discovered(stored, asked))
     found = [*(c for c in stored if c.workload and c.workload.pool_ids), *discovered]
     found += [each for each in stored if each not in found]

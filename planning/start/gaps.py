@@ -1,9 +1,11 @@
 """What a plan needs of a class's demand, and the data turned out not to show, or to contradict."""
 
+from collections.abc import Iterable
 from datetime import date, timedelta
 
 import numpy as np
 from django import forms
+from django.db.models import Count
 from django.http import QueryDict
 
 from capacity.display.units import count, day, duration, listed, plural, rate
@@ -17,8 +19,8 @@ from planning.plan.calc.results import Plan
 from planning.start.entries import Entries
 from planning.start.made import Made
 from telemetry.calc.windows import DAY_S
-from telemetry.fleet.models import Pool
-from telemetry.models import StoredPoint
+from telemetry.fleet.models import Pool, Workload
+from telemetry.models import DailyDemand, StoredPoint
 
 LENGTHS = ("input_tokens", "output_tokens")
 BEYOND_BELIEF = 2  # times what a pool can hold, as its demand's mean
@@ -62,13 +64,17 @@ class GapForm(forms.Form):
         entries.put("classes", self.workload.name, self.cleaned_data, self.workload)
 
 
-def served_traffic() -> list[Traffic]:
+def served_traffic(among: Iterable[Workload] | None = None) -> list[Traffic]:
     """With what today has shown so far."""
-    tomorrow = Installation.current().today() + timedelta(days=1)
-    return [each for each in active_traffic(tomorrow) if each.workload.pool_ids and each.workload.unit == "request"]
+    traffic = active_traffic(Installation.current().today() + timedelta(days=1), among)
+    return [each for each in traffic if each.workload.pool_ids and each.workload.unit == "request"]
 
 
-def gap_forms(data: QueryDict | None, traffic: list[Traffic], made: Made) -> list[GapForm]:
+def gap_forms(data: QueryDict | None, made: Made) -> list[GapForm]:
+    """A class with four weeks of requests and their lengths lacks nothing, so its history is not read."""
+    whole_days = DailyDemand.objects.filter(arrived__gt=0, input_tokens__gt=0, output_tokens__isnull=False)
+    known = whole_days.values("workload").alias(days=Count("day")).filter(days__gte=RECENT_DAYS)
+    traffic = served_traffic(Workload.objects.exclude(pk__in=known.values("workload")))
     return [form for each in traffic if (form := GapForm(data, each, made)).fields]
 
 

@@ -182,8 +182,8 @@ def price(request: HttpRequest) -> HttpResponse:
     if request.method == "GET" and waiting.of(user_of(request)):
         messages.warning(request, "These files are not imported yet. Answer for them, or leave them out.")
         return redirect("start-found")
-    made, traffic, error = Made(request), gaps.served_traffic(), ""
-    machines, asked = price_forms(posted(request), made), gaps.gap_forms(posted(request), traffic, made)
+    made, error = Made(request), ""
+    machines, asked = price_forms(posted(request), made), gaps.gap_forms(posted(request), made)
     if not machines and not asked and Pool.active().exists():
         return _to_the_plan(request, made)
     forms: list[PriceForm | gaps.GapForm] = [*machines, *asked]

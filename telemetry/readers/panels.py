@@ -72,15 +72,14 @@ def refuse_unjoined(document: Document) -> None:
         raise document.refuse(f"it has several columns of times, as if one for each series. {JOIN}", table.header_line)
 
 
-def series_beside(document: Document) -> str:
-    """A panel is read as a demand table when one of its series has a name such as `calls`."""
+def has_several_series(document: Document) -> bool:
+    """Though one may have a name of a demand table's, such as `calls`. Reading only that would lose the others."""
     table = find_header(document, lambda names: "Time" in names and len(names) > 2 and _is_header(names))
     if table is None or not _holds_numbers(table):
-        return ""
+        return False
     known = {plain_name(name) for ours, others in (demand.NAMES | demand.PARTS).items() for name in (ours, *others)}
-    others = [name[:60] for name in map(table.label, table.columns) if plain_name(name) not in known]
-    advice = "If each column is a series of requests, rename the one that was read, and each becomes a class."
-    return f"It has numbers that are not read, under {listed(others[:10])}. {advice}" if others else ""
+    names = {plain_name(table.label(name)) for name in table.columns}
+    return bool(names - known) and "value" not in names
 
 
 def why_not_requests(document: Document) -> str:

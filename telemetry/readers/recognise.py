@@ -29,10 +29,7 @@ from telemetry.readers.table import MAX_COLUMNS, Names, Table, find_table
 def _read_demand(document: Document, options: ReadOptions) -> Parsed | None:
     foreign.refuse_load_test(document)
     panels.refuse_unjoined(document)
-    found = demand.read(document, options)
-    if found and (beside := panels.series_beside(document)):
-        found.warnings.append(beside)
-    return found
+    return None if panels.has_several_series(document) else demand.read(document, options)
 
 
 # Tools' files and tables come first: they are recognised by their start, so a huge log is never parsed whole.

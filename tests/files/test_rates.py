@@ -92,8 +92,14 @@ def test_series_that_are_not_joined_are_told_how_to_be(text):
         parse(text, values="rates")
 
 
-def test_series_beside_one_that_is_named_like_a_demand_column_are_not_lost_in_silence():
-    assert "under chat and search" in parse(panel("Time,chat,search,calls", ["1,2,3"] * 4)).warnings[0]
+def test_a_series_that_is_named_like_a_demand_column_is_one_among_the_others():
+    text = panel("Time,chat,search,calls", ["1,2,3"] * 4)
+    with pytest.raises(InputError, match=r"for each series \(chat, search and calls\)"):
+        parse(text)
+
+    series = parse(text, values="counts").series
+    assert {name: rows["value"].sum() for name, rows in series.items()} == {"chat": 4, "search": 8, "calls": 12}
+    assert demand_in(text.replace("calls", "value"))["value"].sum() == 12
 
 
 def test_the_counters_of_pods_are_asked_about_though_one_pod_goes():

@@ -9,6 +9,8 @@ from decimal import Decimal
 
 import pytest
 import time_machine
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from capacity.models import Installation
 from telemetry.fleet.models import Hardware, Offer, Pool, Profile, Workload
@@ -193,6 +195,19 @@ def test_a_pool_that_is_added_to_a_running_installation_leaves_its_past_alone(wa
         "h100-rented",
         2,
     )
+
+
+@pytest.mark.parametrize("path", ["/start/found/", "/start/price/"])
+def test_a_steps_queries_do_not_grow_with_the_classes_that_are_settled(walk, path, django_assert_num_queries):
+    apply()
+    walk.client.get(path)
+    with CaptureQueriesContext(connection) as before:
+        walk.client.get(path)
+    for name in ("search", "support"):
+        Workload.objects.create(name=name, expected_per_day=1000, **LENGTHS).pool.set(Pool.objects.all())
+
+    with django_assert_num_queries(len(before)):
+        walk.client.get(path)
 
 
 def test_old_demand_is_planned_from_where_it_ends_and_says_so(walk):
