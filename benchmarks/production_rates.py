@@ -1,9 +1,10 @@
 """The replica rate from production alone, through a real Prometheus, against the rate that was measured.
 
-    ./run python -m benchmarks.production_rates DATA [--verbose]
+    ./run python -m benchmarks.production_rates DATA [--verbose] [--unnamed]
 
 Each step of a measured sweep that is under two thirds of the true rate becomes an hour of two vLLM pods. The baselines
-are the busiest hour seen, and a straight line through the inverse of the targeted latency.
+are the busiest hour seen, and a straight line through the inverse of the targeted latency. With --unnamed,
+Loadline is not told the models' names, so it cannot know which have experts.
 """
 
 import io
@@ -12,6 +13,7 @@ import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -73,7 +75,9 @@ def set_up(url: str, chosen: Sequence[Case]) -> str:
         for name, case in zip(names, chosen, strict=True)
     ]
     entries = {"sources": [{"name": "p", "url": url}], "hardware": [{"name": "h"}], "classes": classes}
-    entries["profiles"] = [{"name": name, "model": "own", "hardware": "h"} for name in names]
+    entries["profiles"] = [
+        {"name": name, "model": case.model, "hardware": "h"} for name, case in zip(names, chosen, strict=True)
+    ]
     return yaml.safe_dump(entries | {"pools": [{"name": name, "profile": name, "replicas": PODS} for name in names]})
 
 
@@ -99,6 +103,7 @@ def report(chosen: Sequence[Case], is_verbose: bool) -> None:
         if is_verbose:
             print(
                 case.source,
+                case.model,
                 round(case.input_tokens),
                 round(case.output_tokens),
                 case.target,
@@ -114,8 +119,10 @@ def report(chosen: Sequence[Case], is_verbose: bool) -> None:
         print(f"| {source} | {len(own)} | {' | '.join(errors)} | {far} | {held:.0%} | {width:.2f} |")
 
 
-def main(data: Path, is_verbose: bool) -> None:
+def main(data: Path, is_verbose: bool, is_named: bool) -> None:
     chosen = [case for at, case in enumerate(cases(data)) if "NVIDIA" not in case.source or not at % EVERY_NVIDIA]
+    if not is_named:
+        chosen = [replace(case, model="own") for case in chosen]
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(LOADLINE_HOME=home, DJANGO_SETTINGS_MODULE="capacity.settings")
         django.setup()
@@ -133,4 +140,4 @@ def main(data: Path, is_verbose: bool) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), "--verbose" in sys.argv)
+    main(Path(sys.argv[1]), "--verbose" in sys.argv, "--unnamed" not in sys.argv)

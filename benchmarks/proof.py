@@ -1,6 +1,6 @@
 """The whole chain on a real llama-server, with a real Prometheus scraping it: each prediction beside what was measured.
 
-    ./run python -m benchmarks.proof [--repeats 3] [--minutes 14]
+    ./run python -m benchmarks.proof [--repeats 3] [--minutes 26]
 
 It needs llama-server, prometheus and aiperf on the path, and Linux. The server has the last core to itself, unless
 there is only one.
@@ -37,7 +37,8 @@ from tests.support.installation import Installation
 from tests.support.servers import free_port
 
 LAYERS, SLOW_LAYERS = 4, 9  # the second takes about twice as long over a request
-CHAT, OTHER = Lengths(40, 10, shared_words=8), Lengths(56, 6)
+# From 32 uncached tokens on, llama.cpp has a quicker kernel. Every prompt is past that, as real ones are.
+CHAT, OTHER = Lengths(96, 10, shared_words=8), Lengths(144, 6)
 LIGHT = (0.2, 0.45)  # production's loads, as the share of the time for which one request at a time would keep it busy
 HEAVY = (0.55, 0.62, 0.69, 0.76, 0.83, 0.9)  # the reference's, likewise
 LIMIT = 5  # the target for the first token, in times that a whole request takes alone
@@ -149,7 +150,9 @@ class Repeat:
         """Between the two halves of the reference."""
         self.reference(HEAVY[::2])
         if result := self.load_test("baseline", TEST):
-            say(f"2. {steps_of(result)}\n   The plan now has {said(self.planned('chat'))}")
+            planned = self.planned("chat")
+            say(f"2. {steps_of(result)}\n   The plan now has {said(planned)}")
+            self.found("the plan, from both", planned["replica_rate"])
         self.found("load-test", result["last_stable_rate"] if result else None)
         self.reference(HEAVY[1::2])
 
@@ -269,7 +272,7 @@ def say(text: str) -> None:
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--minutes", type=float, default=14, help="of traffic, in each repeat")
+    parser.add_argument("--minutes", type=float, default=26, help="of traffic, in each repeat")
     parser.add_argument("--keep", type=Path, help="a folder in which to leave each repeat's data")
     options = parser.parse_args()
     models = user_cache_path("loadline-proof", ensure_exists=True)

@@ -50,7 +50,7 @@ def llama_server(model: Path, port: int, core: int) -> Iterator[Server]:
 
     The clients and the threads that answer HTTP have the other cores. If there are none, it gives way to them.
     """
-    flags = f"--host 127.0.0.1 --port {port} --offline --threads 1 --parallel {SLOTS} --ctx-size 1024 --cache-ram 0"
+    flags = f"--host 127.0.0.1 --port {port} --offline --threads 1 --parallel {SLOTS} --ctx-size 2048 --cache-ram 0"
     flags += f" --threads-http 200 --metrics --alias {MODEL} --no-jinja --chat-template chatml --no-webui"
     command, url = ["llama-server", "-m", model, *flags.split()], f"http://127.0.0.1:{port}/health"
     with Server(command, port, lambda: requests.get(url, timeout=5).ok) as server:

@@ -20,6 +20,8 @@ SEEN_SHARE = 2 / 3
 LIMITS = {"tpot": (1.5, 2, 3), "ttft": (2, 4), "e2e": (2,)}
 CLOSED_LIMITS = {"tpot": (1.5, 2, 3)}
 FAMILY = re.compile(r"gpt-oss|minimax|qwen3\.5|qwen3")
+NVIDIA_MODEL = re.compile(r"gpt-oss-120b|minimax-m2\.5|qwen3[.\d]*-\d+b(-a\d+b)?")
+MODELS = {"llm-inferno": "Qwen2.5-14B", "inference-perf": "Llama-3.1-8B"}  # which their files leave out
 BOUNDS: dict[str, Sequence[float]] = {
     "ttft": TTFT_BOUNDS,
     "tpot": TOKEN_BOUNDS,
@@ -45,6 +47,7 @@ class Step:
 @dataclass(frozen=True)
 class Case:
     source: str
+    model: str
     is_closed: bool
     input_tokens: float
     output_tokens: float
@@ -63,6 +66,7 @@ def bucket_shares(values: np.ndarray, kind: str) -> np.ndarray:
 
 def cases(data: Path) -> Iterator[Case]:
     for source, spread, points in _sweeps(data):
+        model = _model(source, points[0])
         is_closed = not any(point.arrival_rate for point in points)
         steps = _timed_steps(points) if source == "Spare Cores" else _steps(points)
         if len(steps) < 3:
@@ -75,7 +79,13 @@ def cases(data: Path) -> Iterator[Case]:
                     target = f"{name.replace('_', ' ')} <= {limit_s * 1000:.2f}ms"
                     lengths = points[-1].input_tokens or 1, points[-1].output_tokens or 1
                     if len(seen) >= 2 and seen[-1].per_s >= true_per_s * SEEN_SHARE / 2:
-                        yield Case(source, is_closed, *lengths, spread, target, seen, true_per_s)
+                        yield Case(source, model, is_closed, *lengths, spread, target, seen, true_per_s)
+
+
+def _model(source: str, point: LoadPoint) -> str:
+    """As its users would name it."""
+    named = NVIDIA_MODEL.match(point.profile or "")
+    return named[0] if named else str(point.details.get("model") or MODELS.get(source, "own"))
 
 
 def _sweeps(data: Path) -> Iterator[tuple[str, float, list[LoadPoint]]]:

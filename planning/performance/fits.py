@@ -21,7 +21,7 @@ from planning.performance.calc.model import ReplicaModel
 from planning.performance.calc.point_checks import CheckedPoint, check_points
 from planning.performance.calc.predictions import of_one_model
 from planning.performance.calc.steps import Shape
-from planning.performance.calculator.described import memory_fit
+from planning.performance.calculator.described import has_experts, memory_fit
 from planning.performance.profiles import points_of
 from planning.performance.served_hours import ServedHour, served_hours, shares_of, whole_mix
 from planning.performance.served_windows import served_windows
@@ -119,7 +119,7 @@ def _learn(profile: Profile, as_of: date) -> Production:
         levels, odd_days = levels_of(served_windows(pool, mixes[pool], pools[pool].hours))
         pools[pool] = replace(pools[pool], hours=[hour for hour in pools[pool].hours if hour.day not in odd_days])
         fitted += [PoolLevels(levels, mixer_of(asked_classes(mixes[pool]), usual))] if levels else []
-    learned = learn(fitted, _of_one_server(tests.points), tests.tested, _limits(profile))
+    learned = learn(fitted, _of_one_server(tests.points), tests.tested, _limits(profile), has_experts(profile))
     return Production(replace(learned, model=learned.model and _named(learned.model, profile)), list(pools.values()))
 
 

@@ -71,7 +71,7 @@ def hour(per_s, lengths=(1000, 200), **how):
 def test_a_test_like_the_traffic_gives_its_last_stable_rate(fleet):
     found = fleet(load_test(), own=lengths(1000, 200))
     assert (found.basis, found.per_s) == ("measured", pytest.approx(measured(1000, 200, 7)["request_rate_achieved"]))
-    assert found.per_s == found.range[0] < found.range[1] <= 9
+    assert 0.95 * found.per_s < found.range[0] < found.per_s < found.range[1] <= 9
 
 
 def test_the_rate_is_the_same_whoever_asks(fleet):

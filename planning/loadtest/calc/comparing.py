@@ -12,12 +12,11 @@ from planning.performance.calc.curves import SAME_LENGTH, Curve, curves_of
 from planning.performance.calc.flags import is_client_limited
 from planning.performance.calc.replica_rate import ReplicaRate, shape
 from planning.performance.calc.reruns import Run, without_replaced
-from planning.performance.calc.verdicts import TAIL_NOISE, Judged
+from planning.performance.calc.verdicts import RATE_NOISE, TAIL_NOISE, Judged
 from telemetry.calc.load_points import LoadPoint
 from telemetry.calc.targets import Targets
 
 Z = 1.645  # chance goes further, in one direction, one time in twenty
-RATE_NOISE = 0.7  # of a rate's logarithm, over the root of the requests that show it
 RUN_NOISE = 0.01  # of any figure's logarithm, however long the run
 USUAL_REQUESTS = 1000  # of a run that does not count them
 FEWEST_REQUESTS = 30

@@ -9,6 +9,7 @@ from planning.performance.calc.verdicts import Judged
 CLOSE = 1.1  # the limit is found when the lowest failing rate is within this of the last stable one
 CLOSEST = 1.05  # and steps that are left over narrow it to this
 NUDGE = 1.09  # a step this far from the last can find it
+LIGHT, WELL_INSIDE = 0.5, 0.75  # of the last stable rate
 NEAR_MISS = 1.5  # of the logarithm of a latency over its limit
 STEEPEST = 3  # the power of the rate with which a latency is expected to grow, near its limit
 ABRUPT = 3  # times as long for a whole request
@@ -50,11 +51,11 @@ def next_rate(steps: Sequence[Judged], fitted_per_s: float | None, alone_s: floa
     """
     found = bracket_of(steps)
     low, high = found.stable_per_s, found.failing_per_s
+    if high and _is_suspect(steps, low, high):
+        return high
     if low and high:
-        if _is_suspect(steps, low, high):
-            return high
         if high <= CLOSEST * low:  # one more, well inside, shows how latency rises on the way
-            return 0.7 * low if len(steps) < FEWEST_STEPS else None
+            return None if min(map(offered, steps)) <= WELL_INSIDE * low else LIGHT * low
         return _between(steps, low, high, fitted_per_s)
     least_stride = min(NUDGE ** (3 ** (len(steps) - 1)), 2, _stride_past_limit(steps, is_rising=bool(low)))
     if low:
@@ -79,10 +80,13 @@ def _stride_past_limit(steps: Sequence[Judged], is_rising: bool) -> float:
     return max(NUDGE, math.exp(min(1, apart * near.excess / (far.excess - near.excess))))
 
 
-def _is_suspect(steps: Sequence[Judged], low: float, high: float) -> bool:
-    """One miss, far slower than a load just below it. Something else may have had the machine, so it is run again."""
-    held, *missed = (step.point.whole_s or 0 for per_s in (low, high) for step in steps if offered(step) == per_s)
-    return high <= NUDGE**2 * low and len(missed) == 1 and missed[0] > ABRUPT * held
+def _is_suspect(steps: Sequence[Judged], low: float | None, high: float) -> bool:
+    """One miss, under a load that held or far slower than one just below. Something else may have had the machine."""
+    missed, *again = (step for step in steps if offered(step) == high)
+    is_under = any(offered(step) > high and not step.fails for step in steps)
+    just_below = [step for step in steps if offered(step) == low and high <= NUDGE**2 * offered(step)]
+    is_abrupt = any((missed.point.whole_s or 0) > ABRUPT * (step.point.whole_s or 0) for step in just_below)
+    return not again and (is_under or is_abrupt)
 
 
 def _between(steps: Sequence[Judged], low: float, high: float, fitted_per_s: float | None) -> float:

@@ -33,7 +33,7 @@ class Server(NamedTuple):
     experts_power: Amount
 
 
-# Medians, and the sigmas of their logarithms. Half of all servers are taken to be of each kind.
+# Medians, and the sigmas of their logarithms. Unless the model is known to have experts, half are of each kind.
 DENSE = Server(190, 2.5, 400_000, 1200, 0.012, 0.42)
 SPARSE = DENSE._replace(ridge_tokens=340, experts=1)
 SIGMAS = Server(0.5, 0.35, 0.8, 1.0, 0.8, 0.25)
@@ -46,10 +46,10 @@ DRAWN, KEPT, FEWEST_ALIKE = 4096, 100, 30
 STAFFING = 2  # roots of a limit, which must stay free for requests not to queue
 
 
-def servers_like(seen: Sequence[Observation]) -> list[list[float]]:
+def servers_like(seen: Sequence[Observation], has_experts: bool) -> list[list[float]]:
     """Servers that explain these paces and the quickest first token, each as likely as the next."""
     seen = [each for each in seen if each.pace_s]
-    at, drawn = Operating.of(seen), _drawn()
+    at, drawn = Operating.of(seen), _drawn(has_experts)
     server = Server(*drawn.T[..., None])
     bases = np.log(at.pace_s / _pace(server, at.shape, at.per_s * at.pace_s, at.is_poisson))
     base = bases.mean(axis=1, keepdims=True)
@@ -152,9 +152,9 @@ def _weights(misfit: Floats) -> Floats:
 
 
 @cache
-def _drawn() -> Floats:
+def _drawn(has_experts: bool) -> Floats:
     rng = np.random.default_rng(0)
-    usual = np.repeat([DENSE, SPARSE], DRAWN // 2, axis=0)
+    usual = np.repeat([SPARSE if has_experts else DENSE, SPARSE], DRAWN // 2, axis=0)
     drawn = Server(*(usual * np.exp(np.array(SIGMAS) * rng.standard_normal(usual.shape))).T)
     weak = DENSE.ridge_tokens ** rng.uniform(size=DRAWN)
     bounded = drawn._replace(

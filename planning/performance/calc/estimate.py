@@ -10,12 +10,13 @@ from planning.performance.calc import reach
 from planning.performance.calc.bounds import Anchor, Hardness, credited_per_s, production_cap_per_s
 from planning.performance.calc.class_streams import AskedClass, mixer_of
 from planning.performance.calc.curves import SAME_LENGTH, curves_of
+from planning.performance.calc.highest import Z90
 from planning.performance.calc.learning import Learned, slowed
 from planning.performance.calc.model import ReplicaModel
 from planning.performance.calc.modelled import modelled_rate
 from planning.performance.calc.replica_rate import FAILURE_MODES, ReplicaRate, shape
 from planning.performance.calc.steps import Shape
-from planning.performance.calc.verdicts import KEEPS_UP
+from planning.performance.calc.verdicts import KEEPS_UP, RATE_NOISE
 from telemetry.calc.load_points import LoadPoint
 from telemetry.calc.targets import LatencyTarget, Targets
 
@@ -216,12 +217,21 @@ def _beside_test(found: ReplicaRate, evidence: Evidence, anchor: Anchor, asked: 
         users = count(point.offered_concurrency or 0)
         load = f"offered {rate(point.arrival_rate)}" if point.arrival_rate else f"with {users} at once"
         note = f"The replica rate rests on the last stable point of {profile}: {rate(stable.rate)} achieved, {load}."
-        span = None if found.at_least and not evidence.model else found.range
+        span = None if found.at_least and not evidence.model else _with_chance(found, anchor)
         notes = [note, *found.assumptions[1:], *_differences(anchor, own, evidence.learned)]
         return replace(found, basis="measured", range=span, assumptions=notes, warnings=warnings, command=None)
     note = f"The load test at these lengths held {rate(stable.rate * evidence.learned.slowdown)}."
     notes = [*found.assumptions, note, *_differences(anchor, own, evidence.learned)]
     return replace(found, assumptions=notes, warnings=[*found.warnings, *warnings])
+
+
+def _with_chance(found: ReplicaRate, anchor: Anchor) -> tuple[float, float] | None:
+    """However closely two runs bracket the limit, other random arrivals would have put it elsewhere."""
+    requests = anchor.curve.last_stable and anchor.curve.last_stable.point.completed
+    if not (found.range and found.per_s and requests and anchor.is_random):
+        return found.range
+    factor = math.exp(Z90 * RATE_NOISE / math.sqrt(requests))
+    return min(found.range[0], found.per_s / factor), max(found.range[1], found.per_s * factor)
 
 
 def _no_stable_load(profile: str, anchor: Anchor) -> str:

@@ -44,6 +44,7 @@ class Learned:
     levels: list[Level] = field(default_factory=list)
     servers: list[list[float]] = field(default_factory=list)  # those that would have shown the same
     falling_hits: list[FallingHits] = field(default_factory=list)
+    is_dense: bool = False  # the model is known to have no experts
 
 
 def learn(
@@ -51,12 +52,13 @@ def learn(
     points: Sequence[LoadPoint],
     tested: ReplicaModel | None,
     limits: tuple[StatedLimits, int | None],
+    has_experts: bool | None = None,
 ) -> Learned:
     """`tested` is the model of `points` alone."""
     levels = [level for pool in pools for level in pool.levels]
     served = _observations(pools, "poisson")
     shows_curve = any(_shows_curve(pool.levels) for pool in pools)
-    slowdown, weight = _slowdown(tested, served, levels) if tested and served else (1, 0)
+    slowdown, weight = _slowdown(tested, points, served, levels) if tested and served else (1, 0)
     falls = [fall for pool in pools if (fall := falling_hits([part.name for part in pool.traffic.parts], pool.levels))]
     if not served or not (shows_curve or weight > 0.5):
         return Learned(slowdown=slowdown, levels=levels, falling_hits=falls)
@@ -68,8 +70,8 @@ def learn(
         return Learned(levels=levels)
     tests = observations(points)
     reached = max(each.per_s / unlimited_per_s(model, each.shape) for each in [*served, *tests])
-    servers = servers_like([*served, *spaced(tests, MOST_SIMULATED)])
-    return Learned(model, slowdown, min(1, reached), is_even, levels, servers, falls)
+    servers = servers_like([*served, *spaced(tests, MOST_SIMULATED)], bool(has_experts))
+    return Learned(model, slowdown, min(1, reached), is_even, levels, servers, falls, has_experts is False)
 
 
 def unlimited_per_s(model: ReplicaModel, shape: Shape) -> float:
@@ -131,17 +133,30 @@ def _shows_curve(levels: Sequence[Level]) -> bool:
     return bool(loads.max() >= LOAD_SPAN * loads.min() and rise >= math.log(SLOWING))
 
 
-def _slowdown(tested: ReplicaModel, served: Sequence[Observation], levels: Sequence[Level]) -> tuple[float, float]:
+def _slowdown(
+    tested: ReplicaModel, points: Sequence[LoadPoint], served: Sequence[Observation], levels: Sequence[Level]
+) -> tuple[float, float]:
     """The factor by which to correct the load tests, and how much production counts, from 0 to 1."""
     speeds = [tested.speed_at(operating_of(each)) for each in served]
     apart = residuals(tested.parameters, served)[0] - np.log([speed for speed, _ in speeds])
     busier = np.array([each.per_s / capacity_per_s(tested, each.shape) for each in served])
     difference = float(np.median(apart[busier >= np.median(busier)]))
+    if _shows_curve(levels):
+        difference = _seen_from_below(difference, served, observations(points))
     unsure = max(SAME_SPEED, median(sigma for _, sigma in speeds))
     reached = busier.max() * math.exp(difference) / (SLOWER_FROM if difference > 0 else FASTER_FROM)
     requests, windows = sum(level.requests for level in levels), sum(level.windows for level in levels)
     weight = min(1, reached) * min(1, requests / FEWEST_REQUESTS, (windows + 1) / FEWEST_WINDOWS)
     return math.exp(difference * weight * min(1, max(0, abs(difference) / unsure - 1))), weight
+
+
+def _seen_from_below(difference: float, served: Sequence[Observation], tests: Sequence[Observation]) -> float:
+    """Tests near the limit say little of lighter loads, so a difference counts as far as production's fit shows it."""
+    lightest = min((each for each in tests if each.pace_s), key=lambda each: each.sequences, default=None)
+    if lightest is None or lightest.sequences <= max(each.sequences for each in served):
+        return difference
+    upward = -float(residuals(fit_means(list(served)).parameters, [lightest])[0][0])
+    return float(np.median([0, difference, upward]))
 
 
 def _looks_even(served: Sequence[Observation]) -> bool:

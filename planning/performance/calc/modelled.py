@@ -85,6 +85,8 @@ def _highest(
     seen_per_s = learned.reached * unlimited_per_s(model, stream.shape)
     rates = bent_rates(learned.servers, model, stream, seen_per_s, found.per_s)
     least, per_s, most = np.quantile(rates, SERVER_QUANTILES).tolist()
+    if learned.is_dense:  # only experts make a server slow less than its light loads show
+        per_s = min(per_s, found.per_s)
     step = max(0, math.log(per_s / seen_per_s))
     own = [math.log(max(end / found.per_s, 1e-9)) * part for end, part in zip(found.range, MODEL_DOUBT, strict=True)]
     down = math.hypot(own[0], STEP_DOUBT[0] * step, NEAR_DOUBT)

@@ -10,6 +10,7 @@ from telemetry.calc.targets import LatencyTarget, Targets
 KEEPS_UP = 0.9
 MOST_ERRORS = 0.05  # the share of requests that may fail where no target says
 TAIL_NOISE = 0.3  # of a statistic's logarithm, when one request lies beyond it
+RATE_NOISE = 0.7  # of a stable rate's logarithm, over the root of the randomly arriving requests that show it
 DEVIATIONS = 2  # so many are put down to chance
 NO_BACKLOG = 0.05
 FAR = 50.0  # an excess that no looser target would mend

@@ -48,6 +48,15 @@ def facts_of(profile: Profile) -> Facts:
     )
 
 
+def has_experts(profile: Profile) -> bool | None:
+    """None when the model is unknown, or known only by its size."""
+    try:
+        model = layout_of(facts_of(profile))[0].model
+    except UnknownError:
+        return None
+    return True if model.experts else None if model.is_guessed else False
+
+
 def memory_fit(profile: Profile, context_tokens: float | None = None) -> MemoryFit | None:
     """None when the size of the model or of the memory is unknown."""
     facts, tokens = facts_of(profile), context_tokens or sum(DEFAULT_LENGTHS.values())
