@@ -72,7 +72,8 @@ def served_hours(profile: Profile, pool: Pool, mix: Mix) -> list[ServedHour]:
         counted, labels = states.get(start_s, (None, {}))
         # An autoscaled pool is taken to have been at its largest, which can only understate what a replica did.
         day = day_at(start_s, zone)
-        if day in sizes and (replicas := counted or sizes[day]) and profile.was_as_now(moment_at(start_s)):
+        is_as_now = day in sizes and profile.was_as_now(moment_at(start_s), is_production=True)
+        if is_as_now and (replicas := counted or sizes[day]):
             tallies = [(add(own), shares[pk]) for pk, own in by_class.items()]
             release, is_split, load = labels.get("release"), labels.get("serving") == "split", _load(tallies, replicas)
             found.append(ServedHour(start_s, day, replicas, bool(counted), release, is_split, *load))

@@ -8,10 +8,17 @@ import pandas as pd
 import pytest
 from django.urls import reverse
 
+from planning.performance.calc.calibrating import calibrate
+from planning.performance.calc.class_streams import Mixer, Part, Sample
+from planning.performance.calc.learning import PoolLevels, learn
+from planning.performance.calc.limits import StatedLimits
+from planning.performance.calc.load_levels import Level
 from planning.performance.calc.simulator import simulate
+from planning.performance.calc.steps import Shape
 from planning.performance.fits import model_of
 from planning.performance.rates import replica_rate
 from planning.performance.served_hours import whole_mix
+from telemetry.calc.load_points import LoadPoint
 from telemetry.calc.signals import State
 from telemetry.fleet.models import Pool, Profile, Source
 from telemetry.traffic.store import replace_readings
@@ -143,3 +150,47 @@ def test_split_servers_that_prometheus_saw_are_not_extrapolated_as_one(serve, wr
 def test_servers_that_are_no_longer_split_are_modelled_again(serve):
     report(["vllm 0.11.0"] * 2, split_days=[0], replicas=1)
     assert serve(day_of(0, slowdown=1.5), day_of(1)).per_s == pytest.approx(true_per_s(), rel=0.15)
+
+
+def test_a_corrected_model_name_keeps_what_production_showed_and_another_model_does_not(serve):
+    before = serve(day_of(0))
+    apply(SETUP.replace("model: own", "model: meant, all_history: true"))
+    assert rate().per_s == before.per_s
+    apply(SETUP.replace("model: own", "model: newer"))
+    assert rate().per_s is None
+
+
+def test_a_test_near_the_limit_is_not_rescaled_by_light_production_of_the_same_server():
+    """Measured on one llama-server: each rate, with its time per token and its first token."""
+    tested = [(11.2, 0.01466, 0.1049), (11.9, 0.01545, 0.1006), (12.21, 0.01778, 0.1228)]
+    served, stated = [(2.96, 0.00468, 0.0476), (6.67, 0.00775, 0.0633)], StatedLimits(max_batch=4)
+    lengths = {"mean_input_tokens": 92, "mean_output_tokens": 10}
+    points = [
+        LoadPoint(per_s, **lengths, completed=400, latency_s={"tpot_mean": pace_s, "ttft_mean": first_s})
+        for per_s, pace_s, first_s in tested
+    ]
+
+    def slowdown(factor):
+        slowed = [(per_s / factor, factor * pace_s, factor * first_s) for per_s, pace_s, first_s in served]
+        levels = [
+            Level(per_s, 92, 10, 0, 3600 * per_s, 12, pace_s, None, {"tpot_mean": pace_s, "ttft_mean": first_s})
+            for per_s, pace_s, first_s in slowed
+        ]
+        traffic = Mixer([Part(Sample(), Shape(92, 10, 0.25, 0.25), 1, 1, "chat")])
+        return learn([PoolLevels(levels, traffic)], points, calibrate(points, stated), (stated, None)).slowdown
+
+    assert slowdown(1) == pytest.approx(1, abs=0.02)
+    assert 1.4 < slowdown(2) <= 2
+
+
+def test_only_a_model_that_may_have_experts_is_expected_to_slow_less_than_it_has(write):
+    """Each of the first few requests costs more than the next, as when they wake new experts."""
+    steps = STEPS._replace(root_s=0.002, prompt_token_s=0.00001)
+    rows = [log(sent(1000, 200, per_s, round(per_s * 899)), steps, at / 96) for at, per_s in enumerate((0.3, 1, 2))]
+    apply(SETUP)
+    loadline("import", write(pd.concat(rows).to_csv(index=False), "log.csv"), "--class", "chat")
+    rates = {}
+    for model in ("llama-3.1-8b", "own", "gpt-oss-120b"):
+        apply(SETUP.replace("model: own", f"model: {model}, all_history: true"))
+        rates[model] = rate().per_s
+    assert rates["llama-3.1-8b"] < rates["own"] <= rates["gpt-oss-120b"]

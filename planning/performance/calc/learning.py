@@ -23,6 +23,7 @@ from telemetry.calc.load_points import LoadPoint
 FEWEST_REQUESTS, FEWEST_WINDOWS = 1000, 12  # for production to count in full
 LOAD_SPAN, SLOWING = 1.2, 1.03  # production shows a curve once its load, and with it its pace, vary this much
 SAME_SPEED = 0.1  # of the logarithm: a smaller difference from the load tests may be the model's own error
+BELOW_TESTS = 0.4  # and so may this share of the way from their lightest pace down to production's
 # The share of capacity from which a difference is taken to hold at every load. Gains are the likelier to fade.
 SLOWER_FROM, FASTER_FROM = 0.15, 0.5
 EVEN_BY = 0.3  # how much better evenly spaced arrivals must explain the first tokens
@@ -141,22 +142,19 @@ def _slowdown(
     apart = residuals(tested.parameters, served)[0] - np.log([speed for speed, _ in speeds])
     busier = np.array([each.per_s / capacity_per_s(tested, each.shape) for each in served])
     difference = float(np.median(apart[busier >= np.median(busier)]))
-    if _shows_curve(levels):
-        difference = _seen_from_below(difference, served, observations(points))
     unsure = max(SAME_SPEED, median(sigma for _, sigma in speeds))
+    lightest = min((each for each in observations(points) if each.pace_s), key=lambda e: e.sequences, default=None)
+    busiest = max(served, key=lambda each: each.sequences)
+    # Tests near the limit say little of lighter loads, so production's own fit must show the difference too.
+    if lightest and lightest.sequences > busiest.sequences:
+        unsure = max(unsure, BELOW_TESTS * math.log((lightest.pace_s or 1) / (busiest.pace_s or 1)))
+        if _shows_curve(levels):
+            upward = -float(residuals(fit_means(list(served)).parameters, [lightest])[0][0])
+            difference = median([0, difference, upward])
     reached = busier.max() * math.exp(difference) / (SLOWER_FROM if difference > 0 else FASTER_FROM)
     requests, windows = sum(level.requests for level in levels), sum(level.windows for level in levels)
     weight = min(1, reached) * min(1, requests / FEWEST_REQUESTS, (windows + 1) / FEWEST_WINDOWS)
     return math.exp(difference * weight * min(1, max(0, abs(difference) / unsure - 1))), weight
-
-
-def _seen_from_below(difference: float, served: Sequence[Observation], tests: Sequence[Observation]) -> float:
-    """Tests near the limit say little of lighter loads, so a difference counts as far as production's fit shows it."""
-    lightest = min((each for each in tests if each.pace_s), key=lambda each: each.sequences, default=None)
-    if lightest is None or lightest.sequences <= max(each.sequences for each in served):
-        return difference
-    upward = -float(residuals(fit_means(list(served)).parameters, [lightest])[0][0])
-    return float(np.median([0, difference, upward]))
 
 
 def _looks_even(served: Sequence[Observation]) -> bool:

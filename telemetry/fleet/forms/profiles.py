@@ -36,6 +36,6 @@ class ProfileForm(SetupForm):
         profile = super().save(commit)
         if before and before.kind != profile.kind:
             change = before.kind | {"until": timezone.now().isoformat(), "then": profile.kind}
-            profile.changes = [*before.changes, change]
+            profile.changes = [*before.changes, change | {"is_correction": bool(self.cleaned_data.get("all_history"))}]
             profile.save(update_fields=["changes"])
         return profile

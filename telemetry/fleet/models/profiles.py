@@ -78,15 +78,17 @@ class Profile(Changing):
         }
         return [key for key, now in self.kind.items() if not is_same.get(key, kind[key] == now)]
 
-    def was_as_now(self, moment: datetime) -> bool:
+    def was_as_now(self, moment: datetime, *, is_production: bool = False) -> bool:
         """Whether what was measured of it then still holds.
 
         Its dated versions say what it was on a day. Within a day of an edit, only the moment of the edit can tell.
+        A correction says what production really ran. It cannot say what a load test was run on.
         """
         if not self.changes and not self.versions:
             return True
         until = [datetime.fromisoformat(kind["until"]) for kind in self.changes]
-        ended = next((kind for kind, end in zip(self.changes, until, strict=True) if moment < end), None)
+        later = (kind for kind, end in zip(self.changes, until, strict=True) if moment < end)
+        ended = next((kind for kind in later if not (is_production and kind.get("is_correction"))), None)
         then = ended or (self.changes[-1]["then"] if self.changes else self.kind)
         if not any(abs(moment - end) < timedelta(days=1) for end in until):
             dated = self.values_on(moment.date())
