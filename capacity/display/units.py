@@ -100,9 +100,9 @@ def plural(amount: float, one: str, many: str = "") -> str:
     return f"{count(amount)} {one if round(amount) == 1 else many or one + 's'}"
 
 
-def listed(names: list[str]) -> str:
+def listed(names: list[str], last: str = "and") -> str:
     """a, b and c"""
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    return f" {last} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 FORMATS: dict[str, Callable[[Any], str]] = {

@@ -11,6 +11,7 @@ from capacity.display.blocks import Block, Cell, Table
 from capacity.results import plain
 
 UNBROKEN = dict.fromkeys(("date", "month", "time"), ' class="date"')
+PROSE_CHARS = 60
 
 register = template.Library()
 register.filter("show", units.show)
@@ -26,9 +27,12 @@ def as_html(table: Table) -> SafeString:
     """In Python, because a template loop over a thousand cells takes ten times as long."""
     aligned = [' class="number"' if column.is_numeric else UNBROKEN.get(column.unit, "") for column in table.columns]
     head = "".join(f'<th scope="col"{a}>{escape(c.label)}</th>' for c, a in zip(table.columns, aligned, strict=True))
+    is_prose = any(len(cell.text) > PROSE_CHARS for row in table.rows for cell in row)
+    if is_prose:  # a phone shows each row as a list, with these labels
+        aligned = [f'{a} data-label="{escape(c.label)}"' for c, a in zip(table.columns, aligned, strict=True)]
     rows = ("".join(f"<td{a}>{_cell(cell)}</td>" for cell, a in zip(row, aligned, strict=True)) for row in table.rows)
-    body = "".join(f"<tr>{row}</tr>" for row in rows)
-    return SafeString(f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>")
+    body, kind = "".join(f"<tr>{row}</tr>" for row in rows), ' class="prose"' * is_prose
+    return SafeString(f"<table{kind}><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>")
 
 
 def _cell(cell: Cell) -> str:

@@ -80,7 +80,7 @@ def _month(actuals: Actuals, bill: MonthBill) -> ReconciledMonth:
         warnings.append(f"{bill.month:%B %Y} is still running, so only its days that are over are modelled.")
     if missing := [name_of(payer) for payer in costs if payer not in invoiced or invoiced[payer].is_adjustment]:
         warnings.append(
-            f"No charge of {bill.month:%B %Y} belongs to {listed(missing)}. "
+            f"No charge of {bill.month:%B %Y} belongs to {listed(missing, 'or')}. "
             "Spend and the budget use the modelled cost of such a pool, on top of this invoice."
         )
     if unpriced := [payer.name for payer in invoiced if costs.get(payer, Modelled()).amount is None]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import timedelta
 from decimal import Decimal
 
-from capacity.display.units import about, listed, long_day, plural, rate
+from capacity.display.units import listed, long_day, plural, rate
 from capacity.display.wording import grouped
 from planning.forecast.outlook import Outlook
 from planning.ledger.calc.money import ZERO, cents, exact, total
@@ -16,7 +16,6 @@ from planning.sizing.planner import Planner
 from telemetry.fleet.models import Pool
 
 NOTABLE_WIDTH = 0.1  # of a pool's machines, between the ends of its replica rate's range
-STAKE_DIGITS = 2  # to which a stake is known
 ENDS_SOON = timedelta(days=92)
 
 
@@ -102,7 +101,7 @@ class Caveats:
         return Caveat(text, remedy, [plan.name for plan in plans], cents(stake) if priced else None)
 
 
-def of_ending_commitments(planner: Planner, currency: str) -> Iterator[Caveat]:
+def of_ending_commitments(planner: Planner) -> Iterator[Caveat]:
     """Those whose machines fall to a dearer rate, since nothing follows them."""
     ledger = planner.ledger
     held = [holding for holdings in ledger.holdings(planner.as_of).values() for holding in holdings]
@@ -112,8 +111,7 @@ def of_ending_commitments(planner: Planner, currency: str) -> Iterator[Caveat]:
         ending = [each for each in held if each.last_day == last]
         if (rise := ledger.month_of({}, last + timedelta(days=1)) - ledger.month_of({}, last)) > 0:
             names = listed([f"{plural(each.machines, 'machine')} of {each.offer}" for each in ending])
-            text = f"The commitment to {names} ends on {long_day(last)}. "
-            text += f"Unless something follows it, spend then rises by {about(rise, currency, STAKE_DIGITS)} a month."
+            text = f"The commitment to {names} ends on {long_day(last)}. Unless something follows it, spend rises."
             yield Caveat(text, f"Price what follows {listed([each.offer.name for each in ending])}.", [], rise)
 
 

@@ -207,7 +207,8 @@ class _Moves:
         if place.profile and cost >= WORTH_MOVING * bill * exact(growth):
             return None
         self.estate.promise(piece, place)
-        why = f"At today's demand {api} costs {self._money(bill)} a month for it, and this {self._money(cost)}."
+        instead = f"Here it would cost {self._money(cost)}." if cost else "Here it would add no cost."
+        why = f"At today's demand, {api} costs {self._money(bill)} a month for it. {instead}"
         return replace(self._waiting(piece, place, why), saving=bill - cost)
 
     def _home(self, piece: Piece) -> PlanDecision | None:

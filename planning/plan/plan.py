@@ -96,7 +96,7 @@ def plan_of(planner: Planner, months: int, plan_one: Callable[..., GroupResult] 
     gaps = caveats.ranked([*caveats.of_gaps(outlooks), *map(Caveat, spend.warnings)])
     evidence = caveats.of_evidence(each for group in groups for each in group.rate_warnings)
     currency = Installation.current().currency
-    of_ledger = [*of_ending_commitments(planner, currency), *of_overdue_savings(planner)]
+    of_ledger = [*of_ending_commitments(planner), *of_overdue_savings(planner)]
     plan = Plan(
         as_of=planner.as_of,
         currency=currency,

@@ -10,7 +10,6 @@ from capacity.display.units import about, count, long_day, plural, share, show
 from planning.forecast.outlook import signed
 from planning.plan import present_tables as tables
 from planning.plan.calc.results import Caveat, Plan, PoolPlan
-from planning.plan.caveats import STAKE_DIGITS
 from planning.plan.present_decisions import decisions_answer, decisions_table, safety_blocks, to_sign
 from planning.plan.present_timeline import pool_chart
 
@@ -22,6 +21,7 @@ METHOD = [
     "which it is worth having, less the lead time.",
 ]
 MOST_DECISIONS, MOST_WARNINGS, MOST_TIMELINES = 10, 3, 3
+STAKE_DIGITS = 2  # to which a stake is known
 
 
 def pool_answer(pool: PoolPlan, as_of: date) -> tuple[str, Tone]:

@@ -28,6 +28,11 @@ def is_urgent(decision: PlanDecision) -> bool:
     return decision.replicas > 0 or decision.is_overflow
 
 
+def savings_in(plan: Plan) -> list[PlanDecision]:
+    """What only saves money: orders, and changes to the set-up."""
+    return [each for each in plan.decisions if not is_urgent(each) and (each.kind != "wait" or each.saving)]
+
+
 def decisions_answer(plan: Plan) -> tuple[str, Tone]:
     """Empty if no pool could be planned."""
     if stuck := next((each for each in plan.decisions if each.machines_lacking), None):
@@ -37,7 +42,7 @@ def decisions_answer(plan: Plan) -> tuple[str, Tone]:
         first = plan.decisions[0] if plan.decisions else None
         return (f"{first.title}. {first.reason}", "warn" if first.offer else "good") if first else ("", "quiet")
     urgent = sorted(filter(is_urgent, signed), key=lambda each: each.by or date.max)
-    savings = [each for each in signed if not is_urgent(each)]
+    savings = savings_in(plan)
     lead = urgent[0] if urgent else savings[0]
     late_days = (plan.as_of - lead.by).days if lead.by else 0
     late_days = late_days if urgent else min(0, late_days)

@@ -14,9 +14,11 @@ METHOD = [
     "Each forecast is kept with its inputs, and scored on each day's busiest hour, before the burst ratio.",
     "A month is judged by the last forecast that was issued before it began. One that was made after "
     "the day that it is dated is never scored.",
-    "Seasonal naive repeats the last week. Loss is the pinball loss of the three cases; below 1 beats it.",
+    "The score is the pinball loss of the three cases, over that of repeating the last week.",
     "The high case should be exceeded about one time in ten. A few months cannot establish a percentage.",
 ]
+ERRORS = [("Error", "share"), ("If last week were repeated", "share"), ("Score", "number")]
+SCORE = "A score under 1 means that the three cases did better than repeating the last week."
 ONE_MISS = (
     "The days of one forecast tend to miss together. One made from daily totals misses on all of them if the class's "
     "peak-to-mean ratio was wrong."
@@ -58,9 +60,8 @@ def horizons_table(title: str, scores: Sequence[HorizonScore], empty: str) -> Ta
         ]
         for score in scores
     ]
-    errors = [("Error", "share"), ("Error of seasonal naive", "share"), ("Loss against it", "number")]
-    columns = ["Days ahead", *errors, ("Days above the high case", "count"), ("Days below the low case", "count")]
-    return table(title, columns, rows, empty=empty)
+    columns = ["Days ahead", *ERRORS, ("Days above the high case", "count"), ("Days below the low case", "count")]
+    return table(title, columns, rows, note=SCORE, empty=empty)
 
 
 def record_section(record: TrackRecord, urls: Mapping[str, str]) -> Section:
@@ -80,10 +81,11 @@ def record_section(record: TrackRecord, urls: Mapping[str, str]) -> Section:
         for score in each.horizons
     ]
     columns = [
-        *("Class", ("Forecasts", "count"), "Days ahead", ("Error", "share"), ("Error of seasonal naive", "share")),
-        *(("Loss against it", "number"), ("Days above the high case", "count"), ("Months above it", "count")),
+        *("Class", ("Forecasts", "count"), "Days ahead", *ERRORS),
+        *(("Days above the high case", "count"), ("Months above it", "count")),
     ]
-    scores = table("Error by horizon", columns, rows, empty="No issued forecast has a day to be scored on yet.")
+    empty = "No issued forecast has a day to be scored on yet."
+    scores = table("Error by how far ahead", columns, rows, note=SCORE, empty=empty)
     band = f"Demand has left the band after {DAYS_ABOVE} of 7 days above the high case, or {DAYS_BELOW} below the low."
     warnings = [breach.text for breach in record.outside_band]
     return Section("", answer, tone, [], [scores], warnings, [*METHOD, band, ONE_MISS])

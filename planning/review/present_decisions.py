@@ -72,7 +72,7 @@ def costs_of(decision: ReviewDecision) -> tuple[Decimal | None, Decimal | None, 
     if advice := advice_of(decision):
         return advice.monthly_cost or None, advice.upfront, advice.saving
     terms = decision if decision.replicas else decision.proposal
-    return terms.monthly_cost, terms.upfront, None
+    return terms.monthly_cost, terms.upfront, decision.proposal.saving
 
 
 def decision_facts(decision: ReviewDecision, currency: str) -> list[Figure]:

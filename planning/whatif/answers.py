@@ -114,7 +114,7 @@ def _best(result: WhatIf) -> str:
     moves = ""
     if best.order_by and (best.order_by_moves_days or 0) > 0:
         later = plural(best.order_by_moves_days or 0, "day")
-        moves = f", and moves the order-by date {later} later, to {day(best.order_by)}"
+        moves = f". The next order can then wait {later}, until {day(best.order_by)}"
     if best.monthly_saving and best.monthly_saving > 0:
         saved = f"{_money(best.monthly_saving, result)} a month{' (within the noise)' if best.is_noise else ''}"
         return f"The {kind} that saves most is {name}: on {plural(replicas, 'replica')}, it saves {saved}{moves}."

@@ -160,7 +160,7 @@ def _headline(value: float | None) -> str:
 def _certainty(units: InTarget) -> str:
     if units.low is None or units.high is None:
         return ""
-    return "exact" if units.low == units.high else f"between {count(units.low)} and {count(units.high)}"
+    return "exact" if units.low == units.high else f"between {_headline(units.low)} and {_headline(units.high)}"
 
 
 def _also(value: float | None, unit: str, word: str) -> str:

@@ -63,6 +63,14 @@ def test_later_levels_keep_a_constant_margin_over_the_normal_case():
     assert levels / growth[:240:30] == pytest.approx(levels[0], rel=0.04)
 
 
+def test_later_levels_do_not_depend_on_how_far_the_paths_run():
+    need = 40 * np.exp(np.random.default_rng(0).normal(0, 0.02, (2000, 700)).cumsum(axis=1))
+    short, long = (
+        expected_levels(need[:, :days], [*range(0, 330, 30)], 14, shortfall_cost=20, term_days=0) for days in (400, 700)
+    )
+    assert short == pytest.approx(long, rel=1e-3)
+
+
 def test_orders_arrive_after_the_lead_time_and_stay_for_their_term():
     def held(term_days):
         levels = {0: 4.2, 3: 1, 6: 1}

@@ -1,5 +1,7 @@
 import re
+from dataclasses import replace
 from datetime import date
+from decimal import Decimal
 from html import unescape
 
 import pytest
@@ -7,8 +9,11 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from capacity.records.audit import Stamp
+from planning.plan.calc.decisions import PlanDecision
 from planning.plan.plan import current_plan
+from planning.plan.present_decisions import decisions_answer
 from planning.review import actions, meeting, triggers
+from planning.review.evidence.cases import capacity_answer
 from planning.review.models import Action, Decision, Topic, TriggerRule
 from telemetry.fleet.models import Workload
 from tests.review.company import drafted
@@ -102,3 +107,13 @@ def test_a_draft_says_where_todays_plan_has_moved_on(march, signed_in):
     gone, new = said(80)
     assert gone == "Today's plan no longer advises this."
     assert new.startswith("Today's plan also advises: Release ")
+
+
+def test_a_saving_by_a_change_to_the_set_up_is_counted_and_does_not_say_when_capacity_runs_out(march):
+    plan = current_plan()
+    moving = PlanDecision("wait", None, 0, ["chat"], None, Decimal(0), None, Decimal(400), "Put it in chat", "Cheaper.")
+    release = replace(moving, kind="release", by=plan.as_of, saving=Decimal(600), title="Release 1 machine")
+    plan = replace(plan, decisions=[release, moving])
+
+    assert decisions_answer(plan)[0] == "Release 1 machine now. The 2 decisions save $1,000 a month."
+    assert "Put it in chat" not in capacity_answer(plan)[0]

@@ -32,7 +32,7 @@ def placement_sections(result: Placement, ranked_for: str = "") -> list[Section]
     rows = [
         [
             *(c.name, _place(c.chosen) if c.chosen else Cell("no room", tone="bad"), c.pool_now),
-            *(c.weights_gb, c.peak_sessions, c.person_waits, c.chosen and c.chosen.added_cost),
+            *(c.weights_gb, c.peak_sessions, c.person_waits, c.chosen and _added_cost(c.chosen, result.currency)),
         ]
         for c in result.classes
     ]
@@ -125,3 +125,8 @@ def _ranking(each: ClassPlacement, currency: str) -> Table:
     columns = ["Place", "Verdict", ("Machines to add", "count"), ("Adds a month", "money"), "Reason"]
     empty = "Add a profile of its model, and an offer."
     return table(f"Places for {each.name}", columns, rows, empty=empty, currency=currency)
+
+
+def _added_cost(place: RankedPlace, currency: str) -> Cell:
+    """As the plan has it: machines have a price, and an API's bill rests on a forecast."""
+    return estimate(place.added_cost, currency) if place.how == "api" else Cell(place.added_cost)

@@ -99,6 +99,6 @@ def _unseen_limits(known: KnownLimits) -> list[str]:
     if not (unseen := [text for name, text in names.items() if known.sources[name] in ("assumed", "calculated")]):
         return []
     return [
-        f"No replica has been seen to reach {listed(unseen).replace(' and ', ' or ')}: the most at once were "
+        f"No replica has been seen to reach {listed(unseen, 'or')}: the most at once were "
         f"{count(known.seen_sequences)} requests and {count(known.seen_tokens)} tokens. The range allows for that."
     ]

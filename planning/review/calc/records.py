@@ -57,6 +57,7 @@ class ReviewProposal:
     deferred_in: str = ""  # the month of the last review, if that put it off
     upfront: Decimal | None = None  # the cash for machines that are bought; `monthly_cost` spreads it over their life
     advice: PlanDecision | None = None  # if it is one of the plan's decisions
+    saving: Decimal | None = None  # a month, by a change to the set-up that no order makes
 
     @property
     def horizon(self) -> str:

@@ -9,7 +9,7 @@ from capacity.display.wording import grouped, some
 from planning.performance.rates import FAILURE_MODES
 from planning.plan import present, present_tables
 from planning.plan.calc.results import Plan, PoolPlan
-from planning.plan.present_decisions import is_urgent, to_sign
+from planning.plan.present_decisions import savings_in
 from planning.plan.present_timeline import pool_chart
 from planning.plan.views import pool_urls
 from planning.review.present import signed_share
@@ -24,7 +24,7 @@ def by_urgency(plan: Plan) -> list[PoolPlan]:
 def capacity_answer(plan: Plan) -> tuple[str, Tone]:
     """Decisions that only save money lead the review, and do not answer this."""
     sized = [pool for pool in plan.pools if pool.is_sized]
-    savings_only = [each for each in to_sign(plan) if not is_urgent(each)]
+    savings_only = savings_in(plan)
     answer, tone = present.plan_answer(replace(plan, decisions=[d for d in plan.decisions if d not in savings_only]))
     if savings_only == plan.decisions and sized and tone in ("", "good"):
         first = min(sized, key=lambda pool: pool.high.passes_firm_on or date.max)

@@ -73,6 +73,7 @@ def _left_to_people(evidence: Evidence) -> Iterator[ReviewProposal]:
                 metric_name="Work that is not where the plan would have it",
                 goal=0,
                 order_by=advice.by,
+                saving=advice.saving,
             )
 
 
