@@ -1,9 +1,9 @@
 """The whole chain on a real llama-server, with a real Prometheus scraping it: each prediction beside what was measured.
 
-    ./run python -m benchmarks.proof [--repeats 3] [--minutes 26]
+    ./run python -m benchmarks.proof [--repeats 3] [--minutes 22] [--pace 2.5]
 
-It needs llama-server, prometheus and aiperf on the path, and Linux. The server has the last core to itself, unless
-there is only one.
+It needs llama-server, prometheus, aiperf and cc on the path, and Linux. The server has the last core to itself, unless
+there is only one. It is held to --pace times its quickest times, so that its limit stays the same on a shared host.
 """
 
 import json
@@ -20,23 +20,21 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from platformdirs import user_cache_path
 
 from benchmarks.proof_servers import (
     MODEL,
     SLOTS,
     Lengths,
     core_times_s,
+    learn_pace,
     limit_per_s,
     llama_server,
-    model_file,
     prometheus,
     send,
 )
 from tests.support.installation import Installation
 from tests.support.servers import free_port
 
-LAYERS, SLOW_LAYERS = 4, 9  # the second takes about twice as long over a request
 # From 32 uncached tokens on, llama.cpp has a quicker kernel. Every prompt is past that, as real ones are.
 CHAT, OTHER = Lengths(96, 10, shared_words=8), Lengths(144, 6)
 LIGHT = (0.2, 0.45)  # production's loads, as the share of the time for which one request at a time would keep it busy
@@ -88,7 +86,7 @@ class Findings:
 class Repeat:
     findings: Findings
     folder: Path
-    models: Path
+    pace: float
     minutes: float
     core: int
     port: int = field(default_factory=free_port)
@@ -99,16 +97,16 @@ class Repeat:
         self.url, self.loadline = f"http://127.0.0.1:{self.port}", Installation(self.folder / "home")
         with prometheus(self.folder, self.port) as source:
             started_s = time.time()
-            with self.serving(LAYERS) as alone_s:
+            with self.serving(self.pace) as alone_s:
                 self.findings.alone_s = self.findings.alone_s or alone_s
                 self.apply(SETUP.format(prometheus=source, model=MODEL, slots=SLOTS, target=self.target))
                 say(f"The target is {self.target}.")
                 self.production()
                 self.test()
                 self.trials()
-            with self.serving(SLOW_LAYERS):
+            with self.serving(2 * self.pace):
                 self.gate("halved", "fail")
-            with self.serving(LAYERS):
+            with self.serving(self.pace):
                 self.found("load-test, restored", self.gate("restored", "pass"))
             self.scraped(started_s)
 
@@ -117,11 +115,11 @@ class Repeat:
         return f"ttft p95 <= {self.findings.limit_s}s"
 
     @contextmanager
-    def serving(self, layers: int) -> Iterator[float]:
+    def serving(self, pace: float) -> Iterator[float]:
         """Yields the time that a request takes alone."""
-        with llama_server(model_file(self.models, layers), self.port, self.core) as self.server:
+        with llama_server(self.folder.parent, pace, self.port, self.core) as self.server:
             alone_s = float(np.median([self.send(CHAT, 1, 0.001)["e2e_s"].mean() for _ in range(100)]))
-            say(f"With {layers} layers, a request alone takes {1000 * alone_s:.0f} ms.")
+            say(f"At a pace of {pace:g}, a request alone takes {1000 * alone_s:.0f} ms.")
             yield alone_s
 
     @contextmanager
@@ -272,23 +270,21 @@ def say(text: str) -> None:
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--minutes", type=float, default=26, help="of traffic, in each repeat")
+    parser.add_argument("--minutes", type=float, default=22, help="of traffic, in each repeat")
+    parser.add_argument("--pace", type=float, default=2.5, help="1 leaves the server as it is, on a quiet machine")
     parser.add_argument("--keep", type=Path, help="a folder in which to leave each repeat's data")
-    options = parser.parse_args()
-    models = user_cache_path("loadline-proof", ensure_exists=True)
-    for layers in (LAYERS, SLOW_LAYERS):
-        model_file(models, layers)
+    options, findings = parser.parse_args(), Findings()
     *others, core = sorted(os.sched_getaffinity(0))
     os.sched_setaffinity(0, others or [core])
     say(subprocess.run(["llama-server", "--version"], capture_output=True, text=True).stderr.splitlines()[0])
-    findings = Findings()
-    for number in range(1, options.repeats + 1):
-        say(f"== Repeat {number} ==")
-        with tempfile.TemporaryDirectory() as name:
-            folder = (options.keep or Path(name)).resolve() / f"repeat-{number}"
-            folder.mkdir(parents=True)
-            Repeat(findings, folder, models, options.minutes, core).run()
-        findings.report()
+    with tempfile.TemporaryDirectory() as name:
+        (kept := (options.keep or Path(name)).resolve()).mkdir(parents=True, exist_ok=True)
+        learn_pace(kept, (CHAT, OTHER), core)
+        for number in range(1, options.repeats + 1):
+            say(f"== Repeat {number} ==")
+            (folder := kept / f"repeat-{number}").mkdir()
+            Repeat(findings, folder, options.pace, options.minutes, core).run()
+            findings.report()
 
 
 if __name__ == "__main__":

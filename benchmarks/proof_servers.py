@@ -5,20 +5,22 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import requests
+from platformdirs import user_cache_path
 
 from tests.support.servers import Server, free_port
 
-MODEL, SLOTS = "smollm2-tiny", 4
+MODEL, LAYERS, SLOTS = "smollm2-tiny", 2, 4
 TEMPLATE_TOKENS = 8
 WORDS = ["red", "green", "water", "river", "north", "table", "house", "light", "food", "land", "tree", "book"]
 
@@ -30,30 +32,40 @@ class Lengths:
     shared_words: int = 0
 
 
-def model_file(folder: Path, layers: int) -> Path:
+def model_file() -> Path:
     """Made once, in an environment of its own."""
-    path = folder / f"{MODEL}-{layers}.gguf"
+    path = user_cache_path("loadline-proof", ensure_exists=True) / f"{MODEL}-{LAYERS}.gguf"
     if not path.exists():
         uv, script = Path(sys.executable).with_name("uv"), Path(__file__).with_name("proof_model.py")
         index = ["--default-index", os.environ["PIP_INDEX_URL"]] if "PIP_INDEX_URL" in os.environ else []
         packages = ["--no-project", "--isolated", "--with", "gguf", "--with", "huggingface_hub", *index]
         subprocess.run(
-            [uv, "run", "--quiet", *packages, "python", "-P", script, f"{path}.part", str(layers)], check=True
+            [uv, "run", "--quiet", *packages, "python", "-P", script, f"{path}.part", str(LAYERS)], check=True
         )
         Path(f"{path}.part").rename(path)
     return path
 
 
+def learn_pace(folder: Path, lengths: Sequence[Lengths], core: int) -> None:
+    """Builds proof_pace.c in the folder, and lets it time the server's batches, from one request to a full one."""
+    source = Path(__file__).with_name("proof_pace.c")
+    subprocess.run(["cc", "-O2", "-shared", "-fPIC", source, "-o", folder / "pace.so", "-ldl", "-lm"], check=True)
+    with llama_server(folder, 0, port := free_port(), core):
+        for each, per_s in product(lengths, (5, 10, 20)):
+            send(f"http://127.0.0.1:{port}", each, per_s, 10, np.random.default_rng())
+
+
 @contextmanager
-def llama_server(model: Path, port: int, core: int) -> Iterator[Server]:
+def llama_server(pace_folder: Path, pace: float, port: int, core: int) -> Iterator[Server]:
     """Its main thread, which runs the model, is kept to the core, as it would be to a GPU.
 
     The clients and the threads that answer HTTP have the other cores. If there are none, it gives way to them.
     """
     flags = f"--host 127.0.0.1 --port {port} --offline --threads 1 --parallel {SLOTS} --ctx-size 2048 --cache-ram 0"
     flags += f" --threads-http 200 --metrics --alias {MODEL} --no-jinja --chat-template chatml --no-webui"
-    command, url = ["llama-server", "-m", model, *flags.split()], f"http://127.0.0.1:{port}/health"
-    with Server(command, port, lambda: requests.get(url, timeout=5).ok) as server:
+    command, url = ["llama-server", "-m", model_file(), *flags.split()], f"http://127.0.0.1:{port}/health"
+    paced = {"LD_PRELOAD": str(pace_folder / "pace.so"), "PACE_TIMES": str(pace_folder / "times"), "PACE": str(pace)}
+    with Server(command, port, lambda: requests.get(url, timeout=5).ok, env=os.environ | paced) as server:
         os.sched_setaffinity(server.process.pid, {core})
         os.setpriority(os.PRIO_PROCESS, server.process.pid, 19)
         yield server
