@@ -14153,6 +14153,12 @@ components:
           - $ref: '#/components/schemas/PlanDecision'
           - type: 'null'
           default: null
+        saving:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: Saving
       required:
       - key
       - topic

@@ -42,8 +42,7 @@ class Budget:
     scenario: str | None = None  # if it is not the plan of record
 
 
-def fiscal_year(as_of: date) -> int:
-    day = as_of - timedelta(days=1)
+def fiscal_year(day: date) -> int:
     return day.year - (day.month < CostSettings.current().fiscal_year_starts)
 
 
@@ -51,7 +50,7 @@ def budget(
     as_of: date, year: int | None = None, scenario: Scenario | None = None, known_on: date | None = None
 ) -> Budget:
     """By default, of the fiscal year that holds the day before `as_of`. The last two are as for the plan."""
-    chosen = year or fiscal_year(as_of)
+    chosen = year or fiscal_year(as_of - timedelta(days=1))
     key = f"budget:{chosen}:{as_of}:{scenario and scenario.pk}:{known_on}"
     return stored(key, Budget, lambda: _budget(as_of, chosen, scenario, known_on), before=as_of)
 

@@ -1,6 +1,5 @@
 """The forms of costing, and the list prices."""
 
-from datetime import timedelta
 from urllib.parse import urlencode
 
 from django.http import Http404, HttpRequest, HttpResponse
@@ -62,7 +61,7 @@ def set_budget(request: HttpRequest) -> HttpResponse:
     form = BudgetForm(posted(request))
     if form.is_valid():
         entries.set_budget(**form.cleaned_data, stamp=stamp_of(request))
-        year = fiscal_year(form.cleaned_data["first"] + timedelta(days=1))
+        year = fiscal_year(form.cleaned_data["first"])
         return redirect(f"{reverse('budget')}?year={year}")
     intro = "It replaces the budget of those months. For amounts by pool, import a Costs table with the type budget."
     return form_page(request, "Set a budget", form, intro=intro)

@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import subprocess
+import threading
 import time
 
 import numpy as np
@@ -11,6 +12,7 @@ import pandas as pd
 import pytest
 
 from capacity.errors import InputError, LoadlineError
+from planning.loadtest import generator as running
 from planning.loadtest.calc import search
 from telemetry.fleet.models import Profile
 from telemetry.models import StoredPoint, Upload
@@ -143,10 +145,13 @@ def test_a_step_that_a_busy_neighbour_spoilt_is_run_again(server, generator):
 
 
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
-def test_an_interruption_keeps_the_finished_steps_and_ends_the_generator(server, generator, sent):
+def test_an_interruption_keeps_the_finished_steps_and_ends_the_generator(server, generator, sent, monkeypatch):
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts with it ignored
+    watched, wait = threading.Semaphore(0), running._wait
+    monkeypatch.setattr(running, "_wait", lambda *given: watched.release() or wait(*given))
 
     def interrupt(number):
+        watched.acquire()  # a busy machine can get here before the command has come back from starting the generator
         if number == 2:
             os.kill(os.getpid(), sent)
             time.sleep(2)

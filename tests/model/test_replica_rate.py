@@ -71,7 +71,13 @@ def hour(per_s, lengths=(1000, 200), **how):
 def test_a_test_like_the_traffic_gives_its_last_stable_rate(fleet):
     found = fleet(load_test(), own=lengths(1000, 200))
     assert (found.basis, found.per_s) == ("measured", pytest.approx(measured(1000, 200, 7)["request_rate_achieved"]))
-    assert 0.95 * found.per_s < found.range[0] < found.per_s < found.range[1] <= 9
+    assert found.per_s == found.range[0] < found.range[1] <= 9
+
+
+def test_two_short_runs_that_lie_close_together_leave_the_range_as_wide_as_chance(fleet):
+    header = "input_tokens,output_tokens,rate,completed,failed,ttft_p95_s\n"
+    found = fleet(f"{header}1000,200,10,400,0,0.3\n1000,200,10.2,400,0,0.9\n", own=lengths(1000, 200))
+    assert (found.per_s, found.range) == (10, pytest.approx((9.5, 10.7), abs=0.1))
 
 
 def test_the_rate_is_the_same_whoever_asks(fleet):

@@ -1,6 +1,7 @@
 from decimal import Decimal
 
 import pytest
+import time_machine
 from prometheus_client.parser import text_string_to_metric_families
 
 from capacity.records.audit import Stamp
@@ -27,9 +28,11 @@ def test_the_decisions_lead_and_each_has_its_page(busy_chat, signed_in):
     assert f"<h1>{decision.text}</h1>" in viewer.get(decision.url).text
 
 
-def test_spend_is_shown_against_the_budget(busy_chat, signed_in):
-    set_budget(first=Stamp().today.replace(day=1), months=1, amount=Decimal(1000), stamp=Stamp())
-    card = next(each for each in signed_in("viewer").get("/").context["questions"] if "budget" in each.title)
+@pytest.mark.parametrize("today", ["2031-01-01", "2031-06-15"])
+def test_spend_is_shown_against_this_years_budget(busy_chat, signed_in, today):
+    with time_machine.travel(f"{today}T12:00Z"):
+        set_budget(first=Stamp().today.replace(day=1), months=1, amount=Decimal(1000), stamp=Stamp())
+        card = next(each for each in signed_in("viewer").get("/").context["questions"] if "budget" in each.title)
     assert (card.tone, "over the budget of $1,000" in card.answer) == ("bad", True)
 
 

@@ -230,8 +230,9 @@ def _with_chance(found: ReplicaRate, anchor: Anchor) -> tuple[float, float] | No
     requests = anchor.curve.last_stable and anchor.curve.last_stable.point.completed
     if not (found.range and found.per_s and requests and anchor.is_random):
         return found.range
-    factor = math.exp(Z90 * RATE_NOISE / math.sqrt(requests))
-    return min(found.range[0], found.per_s / factor), max(found.range[1], found.per_s * factor)
+    low, high = found.range
+    wider = max(1, math.exp(Z90 * RATE_NOISE / math.sqrt(requests)) * math.sqrt(low / high))
+    return low / wider, high * wider
 
 
 def _no_stable_load(profile: str, anchor: Anchor) -> str:
