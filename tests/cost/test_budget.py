@@ -76,6 +76,7 @@ def values_of(path):
     return {sheet.title: list(sheet.values) for sheet in openpyxl.load_workbook(path, data_only=True)}
 
 
+@pytest.mark.slow
 def test_libreoffice_works_out_the_budgets_figures_and_follows_a_changed_input(fleet, tmp_path):
     apply(
         "offers: [{name: '=rent()', renamed_from: gpu-rented, per_hour: 5, purchase: 9000, resale: 900, spares: 0.1, "

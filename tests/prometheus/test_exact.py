@@ -67,6 +67,7 @@ def test_requests_tokens_and_histograms_are_exact(prometheus, classes, name):
     assert found["latency"]["ttft"]["count"] == requests
 
 
+@pytest.mark.slow
 def test_a_sync_in_pieces_and_in_any_order_gives_the_same_windows(synced):
     whole = stored()
     Pool.objects.update(archived=True)

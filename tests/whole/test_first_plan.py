@@ -13,7 +13,7 @@ from tests.support import servers
 from tests.support.installation import SETTLED
 from tests.support.product import GPU_POINTS
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 
 @pytest.fixture
@@ -60,7 +60,6 @@ def test_from_files(sent, page, write):
     assert (by, cost, len(sent)) == ("14 days late", f"${machines * 4 * 730:,}", 3)
 
 
-@pytest.mark.slow
 def test_from_prometheus(sent, page):
     """Three machines of one GPU serve 10 requests a minute each, for 16 days. One and a spare would do."""
     history, times = History(), time.time() - np.arange(16 * 86400, 0, -240)

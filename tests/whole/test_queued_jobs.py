@@ -46,6 +46,7 @@ QUEUE = """INSERT INTO capacity_job (title, handler, arguments, lock, in_process
 
 
 @pytest.mark.process
+@pytest.mark.slow
 def test_the_queue_of_the_first_release_is_migrated(tmp_path):
     path, then = tmp_path / "loadline.sqlite3", "2026-01-01 00:00:00"
     path.write_bytes(gzip.decompress((Path(__file__).parent / "releases/0.1.0/loadline.sqlite3.gz").read_bytes()))
