@@ -66,7 +66,6 @@ def test_a_restore_that_is_refused_loses_nothing(tmp_path, write):
     assert installation.json("export")["pools"][0]["name"] == "chat"
 
 
-@pytest.mark.slow
 def test_a_backup_holds_nothing_of_a_file_that_waits_for_an_answer(installation, tmp_path):
     installation.json("login-link")
     with closing(sqlite3.connect(installation.home / "loadline.sqlite3")) as database, database:
