@@ -105,18 +105,18 @@ def traffic_of(workload: Workload, as_of: date) -> Traffic:
     return traffic_of_each([workload.on(as_of)], as_of)[0]
 
 
-def active_traffic(as_of: date, among: Iterable[Workload] | None = None) -> list[Traffic]:
+def active_traffic(as_of: date, among: Iterable[Workload] | None = None, most_days: int = MAX_DAYS) -> list[Traffic]:
     classes = Fleet().on(as_of).classes
     chosen = set(classes if among is None else among)
-    return traffic_of_each([each for each in classes if each in chosen], as_of)
+    return traffic_of_each([each for each in classes if each in chosen], as_of, most_days)
 
 
-def traffic_of_each(workloads: Iterable[Workload], as_of: date) -> list[Traffic]:
+def traffic_of_each(workloads: Iterable[Workload], as_of: date, most_days: int = MAX_DAYS) -> list[Traffic]:
     """In two queries, if the classes' `target_sets` are prefetched."""
     workloads = list(workloads)
     days: dict[int, list[DayDemand]] = {workload.pk: [] for workload in workloads}
     rows = DailyDemand.objects.filter(workload__in=list(days), day__lt=as_of)
-    rows = rows.alias(age=Window(RowNumber(), partition_by=F("workload"), order_by="-day")).filter(age__lte=MAX_DAYS)
+    rows = rows.alias(age=Window(RowNumber(), partition_by=F("workload"), order_by="-day")).filter(age__lte=most_days)
     for workload_id, *values in rows.order_by("day").values_list("workload", *(f.name for f in fields(DayDemand))):
         days[workload_id].append(DayDemand(*values))
     exclusions = list(Exclusion.objects.filter(first_day__lt=as_of))

@@ -65,8 +65,8 @@ class GapForm(forms.Form):
 
 
 def served_traffic(among: Iterable[Workload] | None = None) -> list[Traffic]:
-    """With what today has shown so far."""
-    traffic = active_traffic(Installation.current().today() + timedelta(days=1), among)
+    """Its last weeks with data, and what today has shown so far."""
+    traffic = active_traffic(Installation.current().today() + timedelta(days=1), among, 2 * RECENT_DAYS)
     return [each for each in traffic if each.workload.pool_ids and each.workload.unit == "request"]
 
 
