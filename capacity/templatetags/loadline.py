@@ -27,7 +27,7 @@ def as_html(table: Table) -> SafeString:
     """In Python, because a template loop over a thousand cells takes ten times as long."""
     aligned = [' class="number"' if column.is_numeric else UNBROKEN.get(column.unit, "") for column in table.columns]
     head = "".join(f'<th scope="col"{a}>{escape(c.label)}</th>' for c, a in zip(table.columns, aligned, strict=True))
-    is_prose = any(len(cell.text) > PROSE_CHARS for row in table.rows for cell in row)
+    is_prose = any(max(len(cell.text), len(cell.note)) > PROSE_CHARS for row in table.rows for cell in row)
     if is_prose:  # a phone shows each row as a list, with these labels
         aligned = [f'{a} data-label="{escape(c.label)}"' for c, a in zip(table.columns, aligned, strict=True)]
     rows = ("".join(f"<td{a}>{_cell(cell)}</td>" for cell, a in zip(row, aligned, strict=True)) for row in table.rows)
