@@ -35,6 +35,8 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "capacity.settings"
     # Small matrices: more threads would only burn CPU.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # For the processes that it starts: with an arena each, threads would not reuse the memory that others have freed.
+    os.environ.setdefault("MALLOC_ARENA_MAX", "1")
     if os.environ.get("LOADLINE_HOME"):  # child processes run in another directory
         os.environ["LOADLINE_HOME"] = str(Path(os.environ["LOADLINE_HOME"]).expanduser().resolve())
     if "--demo" in arguments:

@@ -46,7 +46,8 @@ def latest(
     """Of `work(**given)`, an annotated function of a module. Its arguments are plain values or saved records.
 
     `stores` says that `work` is a call of `stored`, so whoever computes that result computes it for the page too.
-    Other work is done by the page itself if it was quick last time. With `waits`, the page waits for a first result.
+    Other work is done by the page itself if it was quick last time, and the stored results that it uses are current.
+    With `waits`, the page waits for a first result, and for those stored results too.
     `asked` is the question, such as a class's last week, where its arguments move from one day to the next.
     """
     name, kind = f"{work.__module__}.{work.__name__}", get_type_hints(work)["return"]
@@ -56,14 +57,15 @@ def latest(
     if row and row.value["arguments"] == arguments and is_current(row):
         return Latest(load(kind, row.value["result"]), None)
     shown = (row, row.value["result"]) if row and row.computed_at > timezone.now() - OLDEST else None
-    if stores:
+    was_quick = not stores and shown and shown[0].value["took_s"] < QUICK_S
+    if stores or (was_quick and not waits):  # it may have been quick only because what it uses was stored
         try:
             with without_computing():
                 return Latest(_work_out(key, work, given), None)
         except NotStoredError as missing:
-            if missing.outdated and missing.kind == kind:
+            if stores and missing.outdated and missing.kind == kind:
                 shown = missing.outdated, missing.outdated.value
-    if (not stores and shown[0].value["took_s"] < QUICK_S) if shown else waits:
+    if waits and (was_quick or not shown):
         return Latest(_work_out(key, work, given), None)
     job = _job(key, title=title, lock="plan" if stores else "pages", result_key=key, work=name, given=arguments)
     return Latest(load(kind, shown[1]), job, _poll_s(shown[0])) if shown else Latest(None, job)

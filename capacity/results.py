@@ -1,12 +1,14 @@
 """Typed results to strict JSON and back."""
 
+import json
 from functools import cache
 from typing import Any, TypeVar
 
-from pydantic import TypeAdapter
+from pydantic import ConfigDict, TypeAdapter
 from pydantic_core import to_jsonable_python
 
 T = TypeVar("T")
+KEYWORDS = {"class_": "class", "from_": "from"}
 
 
 def plain(result: Any) -> Any:
@@ -14,28 +16,22 @@ def plain(result: Any) -> Any:
 
     A field that ends in an underscore, because its name is a keyword (`class_`), loses it.
     """
-    return _keys(to_jsonable_python(result, inf_nan_mode="null", fallback=_numpy))
+    text = json.dumps(to_jsonable_python(result, inf_nan_mode="null", fallback=_numpy))  # quicker than walking it
+    return json.loads(text, parse_constant=lambda _: None, object_hook=_with_public_names)
 
 
 def load(kind: type[T], value: Any) -> T:
     """The reverse of `plain`. A field added to a stored result needs a default, so that old ones still load."""
-    result: T = _adapter(kind).validate_python(_keys(value, restore=True))  # type: ignore[arg-type]
+    result: T = _adapter(kind).validate_python([value])[0]  # type: ignore[arg-type]
     return result
 
 
-KEYWORDS = {"class_": "class", "from_": "from"}
-RESTORED = {public: field for field, public in KEYWORDS.items()}
+def public_name(field: str) -> str:
+    return KEYWORDS.get(field, field)
 
 
-def _keys(value: Any, restore: bool = False) -> Any:
-    if isinstance(value, dict):
-        names = RESTORED if restore else KEYWORDS
-        return {names.get(key, key): _keys(item, restore) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_keys(item, restore) for item in value]
-    if isinstance(value, float) and value - value != 0:
-        return None
-    return value
+def _with_public_names(values: dict[str, Any]) -> dict[str, Any]:
+    return values if KEYWORDS.keys().isdisjoint(values) else {public_name(key): each for key, each in values.items()}
 
 
 def _numpy(value: Any) -> Any:
@@ -44,4 +40,5 @@ def _numpy(value: Any) -> Any:
 
 @cache
 def _adapter(kind: type) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
+    """Of a list, since pydantic takes no settings for a dataclass itself."""
+    return TypeAdapter(list[kind], config=ConfigDict(alias_generator=public_name))  # type: ignore[valid-type]

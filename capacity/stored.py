@@ -38,21 +38,28 @@ def stored(key: str, kind: type[T], compute: Callable[[], T], *, before: date | 
     `before` says that of the history only the days before it are used, so later rows outdate nothing.
     """
     row = find(key)
-    if row and is_current(row):
-        pass_up(row.reads)
-        return load(kind, row.value)
-    if not _may_compute.get():
-        raise NotStoredError(kind, row)
-    return compute_and_keep(key, compute, before)
+    return load(kind, row.value) if row and _is_usable(row) else _anew(key, kind, compute, before, row)
 
 
 def stored_and_shared(key: str, kind: type[T], compute: Callable[[], T], *, before: date | None = None) -> T:
     """For a large result that is asked for again and again. Its callers share one object, and must not change it."""
     row = _rows(key).defer("value").annotate(text=Cast("value", TextField())).first()
-    if not (row and is_current(row)):
-        return stored(key, kind, compute, before=before)
-    pass_up(row.reads)
-    return cast(T, _decoded(cast(type, kind), row.text))
+    if row and _is_usable(row):
+        return cast(T, _decoded(cast(type, kind), row.text))
+    return _anew(key, kind, compute, before, row)
+
+
+def _is_usable(row: StoredResult) -> bool:
+    """If so, the caller comes to depend on what it read."""
+    if usable := is_current(row):
+        pass_up(row.reads)
+    return usable
+
+
+def _anew(key: str, kind: type[T], compute: Callable[[], T], before: date | None, outdated: StoredResult | None) -> T:
+    if not _may_compute.get():
+        raise NotStoredError(kind, outdated)
+    return compute_and_keep(key, compute, before)
 
 
 @lru_cache(maxsize=8)

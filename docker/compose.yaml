@@ -37,6 +37,7 @@ services:
     <<: *loadline
     command: [worker]
     deploy: {replicas: 2}
+    cpu_shares: 128 # of the usual 1024, so that pages come first on a busy machine
     healthcheck: *alive
 
   scheduler:

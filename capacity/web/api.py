@@ -20,7 +20,7 @@ from rest_framework.throttling import SimpleRateThrottle
 from rest_framework.views import exception_handler
 
 from capacity.errors import ConflictError, InputError, LoadlineError
-from capacity.results import KEYWORDS
+from capacity.results import public_name
 
 M = TypeVar("M", bound=Model)
 ERROR = {"type": "object", "properties": {"detail": {"type": "string"}}}
@@ -115,8 +115,8 @@ def _keys(schema: dict[str, Any] | None) -> set[str]:
 
 def _public(schema: dict[str, Any]) -> dict[str, Any]:
     if "properties" in schema:
-        schema["properties"] = {KEYWORDS.get(name, name): value for name, value in schema["properties"].items()}
-        schema["required"] = [KEYWORDS.get(name, name) for name in schema.get("required", [])]
+        schema["properties"] = {public_name(name): value for name, value in schema["properties"].items()}
+        schema["required"] = [public_name(name) for name in schema.get("required", [])]
     return schema
 
 

@@ -50,7 +50,7 @@ def search_page(request: HttpRequest) -> HttpResponse:
         if not (workload := asked["workload"] or Workload.active().first()):
             return page(request, TITLE, [Section(answer="There is no class to search for yet.")], **context)
         asked["workload"] = workload
-        found = latest(search, f"{TITLE} for {workload}", waits=True, **asked)
+        found = latest(search, f"{TITLE} for {workload}", waits=Workload.are_few(), **asked)
     except InputError as error:
         response = page(request, TITLE, [Section(answer=str(error), tone="bad")], **context)
         response.status_code = 400 if request.GET else 200

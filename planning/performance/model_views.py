@@ -25,8 +25,10 @@ from telemetry.fleet.models import Pool, Profile
 
 def predict(request: HttpRequest, pk: int) -> HttpResponse:
     profile = get_object_or_404(Profile, pk=pk)
-    if not (fitted := model_of(profile)):
-        return _page(request, profile, [Section(answer=NO_MODEL, links=[_import_link(profile)])])
+    shown = latest(model_of, f"Fit the model of {profile}", waits=Pool.are_few(), profile=profile)
+    if not (fitted := shown.result):
+        missing = [] if shown.job else [Section(answer=NO_MODEL, links=[_import_link(profile)])]
+        return _page(request, profile, missing, latest=shown)
     form = QuestionForm(request.GET if "input_tokens" in request.GET else _first_question(profile, fitted))
     if not form.is_valid():
         problems = [
@@ -44,7 +46,8 @@ def predict(request: HttpRequest, pk: int) -> HttpResponse:
         limits_sentence(fitted.known_limits),
         "Lengths spread as in the nearest load test.",
     ]
-    return _page(request, profile, [present_answers.answer_section(question, found, method)], filters=form)
+    answer = present_answers.answer_section(question, found, method)
+    return _page(request, profile, [answer], filters=form, latest=shown)
 
 
 def model(request: HttpRequest, pk: int) -> HttpResponse:

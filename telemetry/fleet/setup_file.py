@@ -107,7 +107,7 @@ def describe(item: Named, today: date | None = None) -> dict[str, Any]:
 def versions_of(item: Named, today: date) -> dict[date, dict[str, Any]]:
     """By the day from which each applies: its prices or targets, and each other key that has ever changed."""
     form_class = FORMS[item.key]
-    priced = form_class(instance=item, today=today).history()
+    priced = form_class.history_of(item)
     days = {EVER, *(each.effective for each in priced[1:]), *(item.change_days() if isinstance(item, Changing) else [])}
     if len(days) == 1:
         return {}

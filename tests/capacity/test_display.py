@@ -43,6 +43,10 @@ def test_a_section_is_the_same_after_being_stored():
     assert load(Section, plain(section)) == section
 
 
+def test_a_name_that_is_a_keyword_is_the_same_after_being_stored():
+    assert load(dict[str, int], plain({"class": 1, "from": 2})) == {"class": 1, "from": 2}
+
+
 FEW_TIMES = [
     (["2026-03-02"], ["1 Mar", "2 Mar", "3 Mar"]),
     (["2026-03-02", "2026-03-03"], ["2 Mar", "3 Mar"]),

@@ -15,6 +15,10 @@ from tests.support.product import GPU_POINTS, apply, loadline, work
 
 pytestmark = pytest.mark.django_db
 REFRESHING, WORKING = "being refreshed", "being worked out"
+PACED_POINTS = """input_tokens,output_tokens,rate,completed,ttft_mean_s,tpot_mean_s
+1000,200,2,600,0.06,0.010
+1000,200,6,1200,0.08,0.014
+"""
 
 
 @pytest.fixture
@@ -91,12 +95,25 @@ def test_a_job_brings_each_page_up_to_date(viewer, slow, write):
 
 def test_a_large_fleet_waits_for_no_first_result(viewer, monkeypatch, api):
     monkeypatch.setattr(base, "FEW", 0)
-    waiting = ["/", "/classes/", "/cost/", reverse("invoices")]
+    waiting = ["/", "/classes/", "/cost/", "/cost/options/", reverse("invoices")]
     assert [url for url in waiting if WORKING not in viewer.get(url).text] == []
     assert 'pool="chat"' not in api().get("/metrics").text
     work()
     assert [url for url in waiting if WORKING in viewer.get(url).text] == []
     assert 'pool="chat"' in api().get("/metrics").text
+
+
+def test_a_large_fleets_page_leaves_a_fit_to_a_job_though_it_was_quick_once(viewer, monkeypatch, write):
+    monkeypatch.setattr(base, "FEW", 0)
+    apply(f"profiles: [{{name: paced, model: m, hardware: {Profile.named('gpu').hardware}}}]")
+    loadline("import", write(PACED_POINTS), "--profile", "paced")
+    url = reverse("profile-predict", args=[Profile.named("paced").pk])
+    assert WORKING in viewer.get(url).text
+    work()
+    apply("classes: [{name: chat, owner: Search}]")
+    assert REFRESHING in viewer.get(url).text
+    work()
+    assert viewer.get(url).context["latest"].job is None
 
 
 def test_a_bad_question_is_refused_before_any_job(viewer, monkeypatch):

@@ -65,7 +65,7 @@ class SetupForm(RecordForm):
             self.shown, instance = instance.values_on(on or self.today), copy(instance)
             instance.take(self.shown)
         super().__init__(*args, instance=instance, **kwargs)
-        if current := in_effect(self.history(), on or self.today):
+        if current := in_effect(self.history_of(self.instance), on or self.today):
             self.initial.update(self.dated_values(current))
         if self.is_dated:
             self.fields["effective"] = DayField(
@@ -118,8 +118,9 @@ class SetupForm(RecordForm):
             is_usual = heading in self.open_groups and not self.instance.pk
             yield heading, fields, is_usual or any(field.errors or _is_stated(field) for field in fields)
 
-    def history(self) -> list[Any]:
-        return list(getattr(self.instance, self.versions).all()) if self.versions and self.instance.pk else []
+    @classmethod
+    def history_of(cls, entry: models.Model) -> list[Any]:
+        return list(getattr(entry, cls.versions).all()) if cls.versions and entry.pk else []
 
     def dated_values(self, version: Dated) -> dict[str, Any]:
         return {name: tidy(getattr(version, name)) for name in self.dated_fields}
@@ -166,7 +167,7 @@ class SetupForm(RecordForm):
         return {name: value for name, value in typed.items() if value != self.shown[name] and name not in self.kept}
 
     def _save_version(self, values: dict[str, Any], edit: dating.Edit) -> None:
-        versions, history = getattr(self.instance, self.versions), self.history()
+        versions, history = getattr(self.instance, self.versions), self.history_of(self.instance)
         current = in_effect(history, edit.day)
         if current is None:
             if any(value not in (None, [], "") for value in values.values()):
