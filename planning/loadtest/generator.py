@@ -10,11 +10,12 @@ import shlex
 import shutil
 import signal
 import subprocess
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
+from types import FrameType
 
 import yaml
 
@@ -91,27 +92,50 @@ def run(folder: Path, endpoint: Endpoint, step: Step, progress: Callable[[int], 
     records, log = folder / step.name / RECORDS, folder / f"{step.name}.log"
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(("LOADLINE_", "PYTHON"))}
     key = {endpoint.key_env: endpoint.key()} if endpoint.key_env else {}
-    with log.open("w") as output:
-        process = subprocess.Popen(
-            _command(step.name),
-            executable=os.path.abspath(shutil.which(PROGRAM) or PROGRAM),  # noqa: PTH100 - a link must stay one
-            cwd=folder,
-            env=inherited | ENVIRONMENT | key | {"TMPDIR": str(folder)},
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-            start_new_session=True,
-        )
-    try:
+    with log.open("w") as output, ExitStack() as at_the_end:
+        with _stops_put_off():  # until there is a process to end
+            process = subprocess.Popen(
+                _command(step.name),
+                executable=os.path.abspath(shutil.which(PROGRAM) or PROGRAM),  # noqa: PTH100 - a link must stay one
+                cwd=folder,
+                env=inherited | ENVIRONMENT | key | {"TMPDIR": str(folder)},
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+            )
+            at_the_end.callback(_kill, process)
         _wait(process, step.requests.arrival_s[-1] + step.timeout_s + STARTING_S, records, progress)
-    finally:
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
     if not records.exists() or not (content := records.read_text()).strip():
         ending = " ".join(without_key(endpoint, log.read_text(errors="replace")).split())[-600:]
         raise LoadlineError(f"AIPerf measured nothing, and exited with {process.returncode}. It said: {ending!r}")
     return without_key(endpoint, content) if len(endpoint.key()) >= 12 else content
+
+
+@contextmanager
+def handling_stops(handler: Callable[[int, FrameType | None], object]) -> Iterator[None]:
+    """Of Ctrl-C, a cancelled job and a closed terminal."""
+    before = {each: signal.signal(each, handler) for each in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)}
+    try:
+        yield
+    finally:
+        for each, former in before.items():
+            signal.signal(each, former)
+
+
+@contextmanager
+def _stops_put_off() -> Iterator[None]:
+    came: list[int] = []
+    with handling_stops(lambda number, _: came.append(number)):
+        yield
+    for number in came:
+        signal.raise_signal(number)
+
+
+def _kill(process: subprocess.Popen) -> None:
+    with suppress(ProcessLookupError):
+        os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
 
 
 def _wait(process: subprocess.Popen, most_s: float, records: Path, progress: Callable[[int], None]) -> None:

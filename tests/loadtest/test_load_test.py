@@ -4,7 +4,6 @@ import os
 import shutil
 import signal
 import subprocess
-import threading
 import time
 
 import numpy as np
@@ -12,7 +11,6 @@ import pandas as pd
 import pytest
 
 from capacity.errors import InputError, LoadlineError
-from planning.loadtest import generator as running
 from planning.loadtest.calc import search
 from telemetry.fleet.models import Profile
 from telemetry.models import StoredPoint, Upload
@@ -145,13 +143,8 @@ def test_a_step_that_a_busy_neighbour_spoilt_is_run_again(server, generator):
 
 
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
-def test_an_interruption_keeps_the_finished_steps_and_ends_the_generator(server, generator, sent, monkeypatch):
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts with it ignored
-    watched, wait = threading.Semaphore(0), running._wait
-    monkeypatch.setattr(running, "_wait", lambda *given: watched.release() or wait(*given))
-
+def test_an_interruption_keeps_the_finished_steps_and_ends_the_generator(server, generator, sent):
     def interrupt(number):
-        watched.acquire()  # a busy machine can get here before the command has come back from starting the generator
         if number == 2:
             os.kill(os.getpid(), sent)
             time.sleep(2)
@@ -162,6 +155,20 @@ def test_an_interruption_keeps_the_finished_steps_and_ends_the_generator(server,
     assert (result["stopped"], StoredPoint.objects.count()) == ("interrupted", 1)
     with pytest.raises(ProcessLookupError):
         os.kill(server.schedules[1]["pid"], 0)
+
+
+def test_an_interruption_while_the_generator_starts_ends_it(server, generator, monkeypatch):
+    started, start = [], subprocess.Popen
+
+    def start_and_interrupt(*arguments, **options):
+        started.append(start(*arguments, **options))
+        signal.raise_signal(signal.SIGTERM)
+        return started[-1]
+
+    monkeypatch.setattr(subprocess, "Popen", start_and_interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        load_test(server, "--rate", 2, "--minutes", 5)
+    assert [process.returncode for process in started] == [-signal.SIGKILL]
 
 
 def test_printed_commands_run_elsewhere_and_their_results_come_back(server, generator, tmp_path, monkeypatch):

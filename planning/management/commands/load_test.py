@@ -14,7 +14,7 @@ from capacity.errors import InputError
 from capacity.models import Installation
 from planning.loadtest import present
 from planning.loadtest.endpoint import DEFAULT_KEY_ENV, endpoint_at
-from planning.loadtest.generator import Step
+from planning.loadtest.generator import Step, handling_stops
 from planning.loadtest.steps import Settings, write_out
 from planning.loadtest.subject import subject_of
 from planning.loadtest.testing import conclude, run_test
@@ -60,17 +60,12 @@ class Command(LoadlineCommand):
         _say(as_text([present.intention(subject, settings, endpoint)]))
         if not options["yes"] and not _agrees():
             raise InputError("Nothing was sent. To start without being asked, pass --yes.")
-        # The generator must not outlive a cancelled job or a closed terminal.
-        before = {each: signal.signal(each, signal.default_int_handler) for each in (signal.SIGTERM, signal.SIGHUP)}
         try:
-            with tempfile.TemporaryDirectory(prefix="loadline-") as folder:
+            with handling_stops(signal.default_int_handler), tempfile.TemporaryDirectory(prefix="loadline-") as folder:
                 run = run_test(subject, settings, endpoint, Path(folder), Terminal(subject.mix.targets))
         except KeyboardInterrupt:
             _say("\nNo step was finished, so nothing is stored.")
             raise
-        finally:
-            for each, handler in before.items():
-                signal.signal(each, handler)
         try:
             if output:
                 Path(output).write_bytes(run.results)
