@@ -25,7 +25,7 @@ from tests.support.deployment import Deployment, request_log, vllm_history
 from tests.support.installation import Installation
 
 SAMPLES, PEOPLE, THINK_S = 20, 20, 2.0
-USUAL_CLASSES, LIMIT_MS = 50, 300
+USUAL_CLASSES, LIMIT_MS, SLOWEST_SHOWN = 50, 300, 15
 DOWNLOADS = (".pdf", ".xlsx", ".json", ".yaml", "csv=", "/schema/")
 
 
@@ -79,10 +79,9 @@ def _pages(site: Deployment) -> dict[str, tuple[float, float, int]]:
     addresses = [address for address, _ in crawl(get) if not any(part in address for part in DOWNLOADS)]
     site.wait_until_idle(timeout_s=3600)
     outdate_results()
-    first_ms = {}
-    for address in addresses:
-        first_ms[address] = _time_ms(session, site.url + address)
-        site.wait_until_idle(timeout_s=3600)
+    with site.paused("worker 1", "worker 2"):  # or one page's job would spare the next page its work
+        first_ms = {address: _time_ms(session, site.url + address) for address in addresses}
+    site.wait_until_idle(timeout_s=3600)
     measured = {}
     for address in addresses:
         times_ms = [_time_ms(session, site.url + address) for _ in range(SAMPLES)]
@@ -111,12 +110,13 @@ def _print_pages(size: int, pages: dict[str, Any], baseline: dict[str, Any]) -> 
 
 
 def _crowd(site: Deployment, addresses: list[str]) -> None:
-    def browse(seed: int) -> list[tuple[int, float]]:
+    def browse(seed: int) -> list[tuple[float, int, str]]:
         chance, seen = random.Random(seed), []
         while any(command.poll() is None for command in commands):
             # A pause can end just as the server drops an idle connection. A browser would ask again.
-            answer = sessions[seed].get(site.url + chance.choice(addresses), headers={"Connection": "close"})
-            seen.append((answer.status_code, answer.elapsed.total_seconds() * 1000))
+            address, started_s = chance.choice(addresses), time.perf_counter()
+            answer = sessions[seed].get(site.url + address, headers={"Connection": "close"})
+            seen.append(((time.perf_counter() - started_s) * 1000, answer.status_code, address))
             time.sleep(chance.expovariate(1 / THINK_S))
         return seen
 
@@ -128,9 +128,12 @@ def _crowd(site: Deployment, addresses: list[str]) -> None:
         own.json("apply", setup)
         commands = [own.start(*c, stdout=DEVNULL) for c in (["sync"], ["import", log, "--class", "live"])]
         with ThreadPoolExecutor(PEOPLE) as pool:
-            statuses, times_ms = zip(*(each for seen in pool.map(browse, range(PEOPLE)) for each in seen), strict=True)
+            asked = sorted(each for seen in pool.map(browse, range(PEOPLE)) for each in seen)
+    times_ms, statuses, _ = zip(*asked, strict=True)
     exits, p95_ms = [command.returncode for command in commands], np.percentile(times_ms, 95)
     print(f"{PEOPLE} people: statuses {dict(Counter(statuses))}, p95 {p95_ms:.0f} ms, exit codes {exits}.")
+    for time_ms, _, address in asked[-SLOWEST_SHOWN:]:
+        print(f"  {address[:60]:<60} {time_ms:6.0f} ms")
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import time
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -44,6 +45,16 @@ class Deployment:
         for process in [self.processes.pop(name) for name in names]:
             os.killpg(process.pid, signal.SIGKILL)
             process.wait()
+
+    @contextmanager
+    def paused(self, *names):
+        for name in names:
+            os.killpg(self.processes[name].pid, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            for name in names:
+                os.killpg(self.processes[name].pid, signal.SIGCONT)
 
     def connect(self):
         return psycopg.connect(self.installation.env["DATABASE_URL"], autocommit=True)
