@@ -34,6 +34,7 @@ QUERY = re.compile(
     r"(?:sum\b[^(]*(?:\([\w, ]*\))? *\()?(i?rate|increase)\([^\[]*\[(?:(\d+)([smhd])|[^\]]*)\]\)[\w\s(),]*"
 )
 NO_SERVICE_RATE = 100_000  # a second; fractions above this are estimated counts
+LONG_RUNNING = 10_000  # a counter this high shows in a few readings, which each add a little to it
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,8 @@ def looks_like_counter(label: str, rows: pd.DataFrame) -> bool:
     if re.search(r"(?i)_total\b|cumul|counter|running", label):
         return len(rises) >= 3
     if length_s < DAY_S - HOUR_S:
-        return len(rises) >= (9 if length_s < HOUR_S else 23)
+        creeps = len(rises) >= 3 and rises.min() > 0 and values[0] >= max(LONG_RUNNING, 50 * rises.max())
+        return bool(creeps) or len(rises) >= (9 if length_s < HOUR_S else 23)
     # Days can grow steadily. A counter starts near zero, or rises by a different amount each day.
     return len(rises) >= 13 and bool(values[0] <= 2 * np.median(rises) or (np.diff(rises) < -2).mean() > 0.1)
 

@@ -118,6 +118,12 @@ def test_a_counter_is_asked_about_and_its_rises_survive_a_restart():
     assert demand_in(text, values="counts")["value"][0] == 5000
 
 
+@pytest.mark.parametrize("step_s", [300, 3600])
+def test_a_few_readings_of_a_long_running_counter_are_asked_about(step_s):
+    with pytest.raises(InputError, match="running total"):
+        parse(panel("timestamp,value", [8_412_090, 8_412_510, 8_412_870, 8_413_400], step_s))
+
+
 def test_a_daily_counter_is_asked_about():
     with pytest.raises(InputError, match="running total"):
         parse(panel("date,value", [10**6 + 500 * day + 90 * (day % 3) for day in range(20)], step_s=86400))
@@ -128,6 +134,7 @@ def test_a_daily_counter_is_asked_about():
     [
         ([100 * (hour % 24) for hour in range(48)], 3600),
         ([100] * 48, 3600),
+        ([41_000, 44_500, 52_000, 61_000, 66_000], 3600),
         ([round(1000 * 1.01**day) for day in range(90)], 86400),
     ],
 )
