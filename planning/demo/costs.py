@@ -21,7 +21,7 @@ offers:
 # A pool, its machines, and what one is billed for an hour.
 BILLED = [("code", COMMITTED, 21.50), ("code", 2.1, 31.92), ("rag", 3, 7.81), ("batch", 4, 1.10)]
 HEADER = "BillingPeriodStart,BillingCurrency,ServiceName,ConsumedQuantity,ConsumedUnit,BilledCost,EffectiveCost,Tags"
-MONTHLY_BUDGET = 155_000
+MONTHLY_BUDGET, GROWN_MONTHLY_BUDGET = 155_000, 215_000  # up to last month, and for the growth to come
 
 
 def add(today: date) -> None:
@@ -35,4 +35,6 @@ def add(today: date) -> None:
         rows.append(f"{month},USD,Data transfer,9100,GB,819.00,819.00,")
     import_now([Document("cloud-bill.csv", io.BytesIO("\n".join(rows).encode()))], {}, title="a bill", by="the demo")
     first = date(add_months(today, -3).year, 1, 1)
-    set_budget(first=first, months=24, amount=Decimal(MONTHLY_BUDGET), stamp=Stamp(otherwise="the demo"))
+    past_months, stamp = 12 * (today.year - first.year) + today.month - 1, Stamp(otherwise="the demo")
+    set_budget(first=first, months=past_months, amount=Decimal(MONTHLY_BUDGET), stamp=stamp)
+    set_budget(first=today, months=24 - past_months, amount=Decimal(GROWN_MONTHLY_BUDGET), stamp=stamp)
