@@ -25,7 +25,7 @@ from tests.support.deployment import Deployment, request_log, vllm_history
 from tests.support.installation import Installation
 
 SAMPLES, PEOPLE, THINK_S = 20, 20, 2.0
-USUAL_CLASSES, LIMIT_MS, SLOWEST_SHOWN = 50, 300, 15
+USUAL_CLASSES, LIMIT_MS, SLOWEST_SHOWN = 50, 300, 5
 DOWNLOADS = (".pdf", ".xlsx", ".json", ".yaml", "csv=", "/schema/")
 
 
@@ -130,8 +130,9 @@ def _crowd(site: Deployment, addresses: list[str]) -> None:
         with ThreadPoolExecutor(PEOPLE) as pool:
             asked = sorted(each for seen in pool.map(browse, range(PEOPLE)) for each in seen)
     times_ms, statuses, _ = zip(*asked, strict=True)
-    exits, p95_ms = [command.returncode for command in commands], np.percentile(times_ms, 95)
-    print(f"{PEOPLE} people: statuses {dict(Counter(statuses))}, p95 {p95_ms:.0f} ms, exit codes {exits}.")
+    exits, (p50_ms, p95_ms) = [command.returncode for command in commands], np.percentile(times_ms, [50, 95])
+    print(f"{PEOPLE} people: statuses {dict(Counter(statuses))}, exit codes {exits}.")
+    print(f"Median {p50_ms:.0f} ms, p95 {p95_ms:.0f} ms. The slowest:")
     for time_ms, _, address in asked[-SLOWEST_SHOWN:]:
         print(f"  {address[:60]:<60} {time_ms:6.0f} ms")
 

@@ -12,6 +12,7 @@ from capacity.times import months_after
 from planning.ledger.calc.rounding import whole
 from planning.ledger.holdings import Group, Holding, group_of, term_days
 from planning.plan.api_moves import ApiMove, api_move
+from planning.plan.calc.ordering import LOOKS_AHEAD_DAYS
 from planning.plan.calc.schedule import PoolSupply, Schedule, Step
 from planning.plan.positions import Position, position_of
 from planning.sizing.needs import autoscaled_replicas
@@ -19,7 +20,7 @@ from planning.sizing.planner import Planner
 from telemetry.calc.histogram import Floats
 from telemetry.fleet.models import Offer, Pool
 
-LOOKS_AHEAD_DAYS, LONGEST_DAYS = 366, 1200
+LONGEST_DAYS = 1200
 POOLS_IN_FULL, LONGEST_PATH_STEP = 20, 10  # a larger group keeps fewer paths, so that they fit in memory
 SETTLING_DAYS = 62  # a term is weighed on paths that run this far past the last thing that a planner has stated
 

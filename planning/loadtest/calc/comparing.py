@@ -10,13 +10,13 @@ from capacity.errors import InputError
 from planning.loadtest.calc.search import CLOSE
 from planning.performance.calc.curves import SAME_LENGTH, Curve, curves_of
 from planning.performance.calc.flags import is_client_limited
+from planning.performance.calc.highest import Z90
 from planning.performance.calc.replica_rate import ReplicaRate, shape
 from planning.performance.calc.reruns import Run, without_replaced
 from planning.performance.calc.verdicts import RATE_NOISE, TAIL_NOISE, Judged
 from telemetry.calc.load_points import LoadPoint
 from telemetry.calc.targets import Targets
 
-Z = 1.645  # chance goes further, in one direction, one time in twenty
 RUN_NOISE = 0.01  # of any figure's logarithm, however long the run
 USUAL_REQUESTS = 1000  # of a run that does not count them
 FEWEST_REQUESTS = 30
@@ -78,7 +78,7 @@ def compare(
     lucky_per_s = rate_of([_luckier(point, old_requests) for point in news]).per_s or 0
     noise = RATE_NOISE * math.sqrt(1 / _requests_near_limit(new) + 1 / old_requests)
     least_per_s = before.per_s if old or not before.range else before.range[0] or before.per_s
-    best_change = max(lucky_per_s, per_s * math.exp(Z * noise) * _unseen_gain(new)) / least_per_s - 1
+    best_change = max(lucky_per_s, per_s * math.exp(Z90 * noise) * _unseen_gain(new)) / least_per_s - 1
     if best_change < -max_drop / 2:
         return Comparison("drop", change, best_change, mode, warnings)
     if change < -max_drop - UNTELLABLE:
@@ -161,10 +161,10 @@ def _luckier(point: LoadPoint, old_requests: float) -> LoadPoint:
 
     def factor(statistic: str) -> float:
         beyond = 1 if statistic == "mean" else 1 - float(statistic[1:]) / 100
-        return math.exp(-Z * math.hypot(min(0.3, TAIL_NOISE * math.sqrt(inverse / beyond)), RUN_NOISE))
+        return math.exp(-Z90 * math.hypot(min(0.3, TAIL_NOISE * math.sqrt(inverse / beyond)), RUN_NOISE))
 
     latency_s = {name: value * factor(name.partition("_")[2]) for name, value in point.latency_s.items()}
-    failed = point.failed and max(0, point.failed - Z * math.sqrt(point.failed))
+    failed = point.failed and max(0, point.failed - Z90 * math.sqrt(point.failed))
     return replace(point, latency_s=latency_s, failed=failed)
 
 

@@ -15,7 +15,7 @@ from telemetry.calc.targets import LatencyTarget
 
 STABLE = 0.98  # of saturation
 IDLE = 1e-4  # of saturation
-Z90 = 1.645
+Z90 = 1.645  # chance goes further than this many sigmas, in one direction, one time in twenty
 PRECISION, RANGE_PRECISION = 0.025, 0.1  # of the bracket, inside which the rate is interpolated
 SMOOTHED_SPAN, SMOOTHED_RATES = 0.08, 12  # of the logarithm of the rate, either side
 STEEP = 1.5  # percent of latency for each percent of load

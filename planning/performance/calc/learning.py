@@ -59,7 +59,9 @@ def learn(
     levels = [level for pool in pools for level in pool.levels]
     served = _observations(pools, "poisson")
     shows_curve = any(_shows_curve(pool.levels) for pool in pools)
-    slowdown, weight = _slowdown(tested, points, served, levels) if tested and served else (1, 0)
+    slowdown, weight = 1.0, 0.0
+    if tested and served:
+        slowdown, weight = _slowdown(tested, observations(points), served, levels, shows_curve=shows_curve)
     falls = [fall for pool in pools if (fall := falling_hits([part.name for part in pool.traffic.parts], pool.levels))]
     if not served or not (shows_curve or weight > 0.5):
         return Learned(slowdown=slowdown, levels=levels, falling_hits=falls)
@@ -135,26 +137,40 @@ def _shows_curve(levels: Sequence[Level]) -> bool:
 
 
 def _slowdown(
-    tested: ReplicaModel, points: Sequence[LoadPoint], served: Sequence[Observation], levels: Sequence[Level]
+    tested: ReplicaModel,
+    tests: Sequence[Observation],
+    served: Sequence[Observation],
+    levels: Sequence[Level],
+    *,
+    shows_curve: bool,
 ) -> tuple[float, float]:
     """The factor by which to correct the load tests, and how much production counts, from 0 to 1."""
-    speeds = [tested.speed_at(operating_of(each)) for each in served]
-    apart = residuals(tested.parameters, served)[0] - np.log([speed for speed, _ in speeds])
     busier = np.array([each.per_s / capacity_per_s(tested, each.shape) for each in served])
-    difference = float(np.median(apart[busier >= np.median(busier)]))
-    unsure = max(SAME_SPEED, median(sigma for _, sigma in speeds))
-    lightest = min((each for each in observations(points) if each.pace_s), key=lambda e: e.sequences, default=None)
+    difference, unsure = _difference(tested, served, busier >= np.median(busier))
+    lightest = min((each for each in tests if each.pace_s), key=lambda each: each.sequences, default=None)
     busiest = max(served, key=lambda each: each.sequences)
     # Tests near the limit say little of lighter loads, so production's own fit must show the difference too.
     if lightest and lightest.sequences > busiest.sequences:
         unsure = max(unsure, BELOW_TESTS * math.log((lightest.pace_s or 1) / (busiest.pace_s or 1)))
-        if _shows_curve(levels):
+        if shows_curve:
             upward = -float(residuals(fit_means(list(served)).parameters, [lightest])[0][0])
             difference = median([0, difference, upward])
     reached = busier.max() * math.exp(difference) / (SLOWER_FROM if difference > 0 else FASTER_FROM)
-    requests, windows = sum(level.requests for level in levels), sum(level.windows for level in levels)
-    weight = min(1, reached) * min(1, requests / FEWEST_REQUESTS, (windows + 1) / FEWEST_WINDOWS)
+    weight = min(1, reached) * _amount(levels)
     return math.exp(difference * weight * min(1, max(0, abs(difference) / unsure - 1))), weight
+
+
+def _difference(tested: ReplicaModel, served: Sequence[Observation], counts: np.ndarray) -> tuple[float, float]:
+    """The logarithm of production's pace over the model's, and how much of it could be the model's own error."""
+    speeds, sigmas = zip(*(tested.speed_at(operating_of(each)) for each in served), strict=True)
+    apart = residuals(tested.parameters, served)[0] - np.log(speeds)
+    return float(np.median(apart[counts])), max(SAME_SPEED, median(sigmas))
+
+
+def _amount(levels: Sequence[Level]) -> float:
+    """Of production, as a share of what counts in full."""
+    requests, windows = sum(level.requests for level in levels), sum(level.windows for level in levels)
+    return min(1, requests / FEWEST_REQUESTS, (windows + 1) / FEWEST_WINDOWS)
 
 
 def _looks_even(served: Sequence[Observation]) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 
 from telemetry.calc.histogram import Floats
 
-REVIEW_DAYS, YEAR_DAYS = 30, 366
+REVIEW_DAYS, LOOKS_AHEAD_DAYS = 30, 366
 MOST_PATHS = 400
 UNSEEN_DAYS = 364  # of a term that outlasts the paths, only this much counts, since so little is known of it
 
@@ -54,7 +54,7 @@ def expected_levels(
 
     levels = [level(need, lead_days, lead_days + ends[0])]
     days = need.shape[1]
-    few = _thinned(need, 0, lead_days + YEAR_DAYS)  # the same paths, however many months are asked for
+    few = _thinned(need, 0, lead_days + LOOKS_AHEAD_DAYS)  # the same paths, however many months are asked for
     normal = np.median(few, axis=0)
     doubt = np.divide(few, normal, out=np.ones_like(few), where=normal > 0)
     for review, end in zip(reviews[1:], ends[1:], strict=True):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from capacity.errors import InputError
+from planning.performance.calc.highest import Z90
 from planning.whatif.calc import noise
 from planning.whatif.calc.arrivals import Streams, peak_start_s
 from planning.whatif.calc.bench import Bench, Fit, Sized, unpriced
@@ -24,7 +25,6 @@ from telemetry.calc.histogram import Floats
 from telemetry.calc.windows import HOUR_S
 
 DRAWS, FEWER_DRAWS, FEWER_DRAWS_FROM = 5, 3, 300_000
-SIGMAS = 1.645
 MOST_POINTS = 120
 POINT_S = (10, 30, 60, 300, 900, 3600, 6 * 3600, 24 * 3600)
 
@@ -161,7 +161,7 @@ def _sizing(bench: Bench, side: Side) -> TrialSizing | None:
     sizing = priced(bench, side.fit)
     if (fewest := side.fit.replicas) is None:
         return sizing
-    low, high = (bench.fewest(replace(side.asked, sigmas=sigmas), side.fit).replicas for sigmas in (-SIGMAS, SIGMAS))
+    low, high = (bench.fewest(replace(side.asked, sigmas=sigmas), side.fit).replicas for sigmas in (-Z90, Z90))
     sizing = replace(sizing, range=(min(low or fewest, fewest), high and max(high, fewest)))
     time_s = bench.arrivals["time_s"]
     if time_s[-1] - time_s[0] < 2 * HOUR_S or side.asked.failure:
