@@ -67,6 +67,7 @@ class Ledger:
         self._arrivals |= {each: max(each.on, as_of) for each in self.pending if as_of}
         self._paid_from = {each: day for each in signed if (day := self._first_paid_day(each))}
         self._fleet, self._implied_on = self.recorded.copy(), dict[date, Implied]()
+        self._offers_for, self._charges_on = dict[tuple[Group, date], list[Offer]](), dict[date, list[Charge]]()
         for order in sorted(self.pending, key=self._arrivals.__getitem__):
             changed = changes_of(order, self._arrivals[order], self._fleet.pools, self._fleet.classes.values())
             for entry, changes in changed.items():
@@ -125,6 +126,11 @@ class Ledger:
 
     def offers_for(self, group: Group, day: date) -> list[Offer]:
         """Under which its machines can be had, the cheapest first. Spot machines can be taken away, so they are not."""
+        if (group, day) not in self._offers_for:
+            self._offers_for[group, day] = self._priced_offers(group, day)
+        return list(self._offers_for[group, day])
+
+    def _priced_offers(self, group: Group, day: date) -> list[Offer]:
         named = {pool.offer for pool in self.groups(day).get(group, [])}
         offers = [offer for offer in self.on(day).offers if offer.hardware_id == group.hardware_id and not offer.spot]
         known = {offer for offer in offers if not self._is_added_later(offer) or (offer.added_on or day) <= day}
@@ -169,12 +175,15 @@ class Ledger:
 
     def charges(self, day: date, sizes: Sizes | None = None) -> list[Charge]:
         """For pools of those sizes. One that is left out has its own."""
+        if not sizes and day in self._charges_on:
+            return list(self._charges_on[day])
         groups, holdings = self.groups(day), self.holdings(day, sizes)
-        return [
+        found = [
             charge
             for group in dict.fromkeys([*groups, *holdings])
             for charge in self._charges(groups.get(group, []), holdings.get(group, []), day, sizes or {})
         ]
+        return found if sizes else list(self._charges_on.setdefault(day, found))
 
     def month_of(self, sizes: Sizes, day: date, pool: Pool | None = None) -> Decimal:
         """What the fleet's machines, or one pool's, cost for a planned month at those sizes."""
@@ -210,10 +219,13 @@ class Ledger:
             yield from (Charge(pool, holding.offer, part, holding) for pool, part in shares.items() if part > SLACK)
         rest = {pool: self._rest_offer(pool, day) for pool in pools if drawn.rest[pool] > SLACK}
         scaling = {pool for pool in pools if pool.max_replicas or len(wanted[pool]) > 1}
+        fixed = {
+            offer: sum(drawn.rest[pool] for pool in rest if rest[pool] == offer and pool not in scaling)
+            for offer in set(rest.values())
+        }
         for pool, offer in rest.items():
             is_renewal = bool(offer and offer.pricing_on(day) in HELD and not self.follows_pool(offer, day))
-            fixed = sum(drawn.rest[other] for other in rest if rest[other] == offer and other not in scaling)
-            rounding = 1 if pool in scaling else whole(fixed) / fixed  # fixed pools round up together, once
+            rounding = 1 if pool in scaling else whole(fixed[offer]) / fixed[offer]  # fixed pools round up together
             yield Charge(pool, offer, drawn.rest[pool] * rounding, is_renewal=is_renewal)
 
     def _rest_offer(self, pool: Pool, day: date) -> Offer | None:

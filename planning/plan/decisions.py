@@ -177,7 +177,7 @@ class GroupDecisions:
         else:
             step = Step(pool.name, 0, day - first, day, max(wanted, int(machines * packing.per_machine)), machines)
             decision = self._growth_decision(position, step, offer, stakes)
-        worst = (risk.busy[:, first:end] - packing.firm(planned[first:end])).max(axis=1)
+        worst = (risk.busy(first, end) - packing.firm(planned[first:end])).max(axis=1)
         is_needed = pool.cover_high_case or cases(worst)["normal"] > 1e-9  # as the pool's own dates have it
         return decision if decision is None or is_needed else self._if_it_pays(decision)
 

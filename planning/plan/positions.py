@@ -45,10 +45,10 @@ class Position:
     def risk(self) -> Risk | None:
         """None if the pool cannot be sized."""
         rate = self.load.rate
-        if not (self.load.is_sized and rate.per_s):
+        if self.load.peaks is None or not rate.per_s:
             return None
         low, high = rate.range or (rate.per_s, rate.per_s)
-        return Risk(self.load.busy, (low / rate.per_s, high / rate.per_s))
+        return Risk(self.load.peaks, rate.per_s, (low / rate.per_s, high / rate.per_s))
 
     @cached_property
     def orders(self) -> list[Order]:

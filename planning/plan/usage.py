@@ -17,8 +17,7 @@ PROVISIONAL_MONTHS = 3
 def pool_usage(position: Position) -> Floats:
     """(paths, months, hours). A fixed pool is resized monthly at most, so it uses its month's peak in every hour."""
     assert position.risk is not None
-    busy, packing, pool = position.risk.busy, position.packing, position.pool
-    busy = busy[:: max(1, len(busy) // PATHS)]
+    busy, packing, pool = position.risk.busy(about_paths=PATHS), position.packing, position.pool
     count = busy.shape[1] // MONTH_DAYS
     months = busy[:, : count * MONTH_DAYS].reshape(len(busy), count, MONTH_DAYS)
     if position.is_guess:

@@ -24,7 +24,7 @@ class Headroom:
     @cached_property
     def running_peaks(self) -> dict[str, Floats]:
         """Each case of the peak so far. It starts again at a retirement, since earlier peaks had those replicas."""
-        firm, busy = self.packing.firm(self.replicas), self.risk.busy[:, : self.span.days]
+        firm, busy = self.packing.firm(self.replicas), self.risk.busy(end=self.span.days)
         stretches = np.split(busy, np.flatnonzero(np.diff(firm) < 0) + 1, axis=1)
         return cases(np.hstack([np.maximum.accumulate(stretch, axis=1) for stretch in stretches]))
 
@@ -37,7 +37,7 @@ class Headroom:
     def margin(self, days: int) -> float | None:
         """The firm rate over the high case's peak, less 1, on the tightest of the first `days`."""
         firm = np.maximum(self.packing.firm(self.replicas[:days]), 1e-30)
-        use = float(cases((self.risk.busy[:, : len(firm)] / firm).max(axis=1))["high"])
+        use = float(cases((self.risk.busy(end=len(firm)) / firm).max(axis=1))["high"])
         return 1 / use - 1 if use > 0 else None
 
     def chance_short(self, days: int) -> float:

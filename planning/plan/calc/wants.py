@@ -25,25 +25,30 @@ class Stakes:
 
 
 class Risk:
-    """`busy` is (paths, days), in replicas at the estimated rate. Each path also draws a rate from its range."""
+    """`peaks` is (paths, days), and a replica holds `per_s` of them. Each path also draws a rate from its range."""
 
-    def __init__(self, busy: Floats, rate_range: tuple[float, float] = (1, 1)) -> None:
+    def __init__(self, peaks: Floats, per_s: float = 1, rate_range: tuple[float, float] = (1, 1)) -> None:
         """The range is in shares of the estimate."""
-        self.busy, (low, high) = busy, rate_range
-        chances = np.random.default_rng(2026).random(len(busy))
+        self._peaks, self._per_s, (low, high) = peaks, per_s, rate_range
+        chances = np.random.default_rng(2026).random(len(peaks))
         rates = np.interp(chances, [0.05, 0.5, 0.95], [min(max(low, 0.05), 1), 1, max(high, 1)])
         self._rates = rates[:, None]
         self.is_rate_in_doubt = low < 1
-        self.days = busy.shape[1]
-        self.daily = cases(busy)
+        self.days = peaks.shape[1]
+        self.daily = cases(self.busy())
+
+    def busy(self, first: int = 0, end: int | None = None, *, about_paths: int | None = None) -> Floats:
+        """The load on those days, in replicas at the estimated rate. Too large to keep beside `peaks`."""
+        step = max(1, len(self._peaks) // about_paths) if about_paths else 1
+        return self._peaks[::step, first:end] / self._per_s
 
     def drawn(self, first: int = 0, end: int | None = None) -> Floats:
         """The load on those days, at each path's own rate."""
-        load: Floats = self.busy[:, min(first, self.days - 1) : end] / self._rates
+        load: Floats = self.busy(min(first, self.days - 1), end) / self._rates
         return load
 
     def high_case(self, first: int, end: int) -> float:
-        return float(cases(self.busy[:, first:end].max(axis=1))["high"])
+        return float(cases(self.busy(first, end).max(axis=1))["high"])
 
     def level(self, first: int, end: int, stakes: Stakes) -> float:
         """To hold from `first`, if the next order can arrive by `end`."""
@@ -51,7 +56,7 @@ class Risk:
         if stakes.covers_high_case:
             return self.high_case(0, end)
         best = partial(level_to_hold, shortfall_cost=stakes.shortfall_cost, term_days=stakes.term_days)
-        level = best(self.busy, first, end)
+        level = best(self.busy(), first, end)
         if self.is_rate_in_doubt:  # a load test would settle that, so it buys nothing beyond the high case
             level = max(level, min(best(self.drawn(), first, end), self.high_case(first, end)))
         return max(level, self._expected(first, end, stakes))
@@ -78,11 +83,11 @@ class Risk:
         count = max(1, sum(review + lead <= min(last_day, self.days - 1) for review in reviews[:-1]))
         windows = [(reviews[at] + lead, reviews[at + 1] + lead) for at in range(count)]
         if stakes.covers_high_case:
-            likely = cases(np.maximum.accumulate(self.busy, axis=1))["high"]
+            likely = cases(np.maximum.accumulate(self.busy(), axis=1))["high"]
             levels = [float(likely[min(end, self.days) - 1]) for _, end in windows]
         else:
             chance = min(0.5, 1 / stakes.shortfall_cost)
-            likely = np.quantile(self.busy[:: max(1, len(self.busy) // DATING_PATHS)], 1 - chance, axis=0)
+            likely = np.quantile(self.busy(about_paths=DATING_PATHS), 1 - chance, axis=0)
             likely = np.minimum(likely, self.daily["high"]) if stakes.shortfall_cost <= 20 else likely
             levels = [self.level(*windows[0], stakes), *self._later(reviews[:count], windows, stakes)]
         until = {day: day + lead + 2 * MONTH_DAYS for day in release_days if day < self.days}
@@ -93,7 +98,11 @@ class Risk:
         if len(reviews) < 2:
             return []
         levels = expected_levels(
-            self.busy, list(reviews), stakes.lead_days, shortfall_cost=stakes.shortfall_cost, term_days=stakes.term_days
+            self.busy(),
+            list(reviews),
+            stakes.lead_days,
+            shortfall_cost=stakes.shortfall_cost,
+            term_days=stakes.term_days,
         )
         return [
             max(level, self._expected(first, min(end, self.days), stakes))
