@@ -3,16 +3,14 @@
 No writer has anything to call: see capacity.inputs.
 """
 
-import json
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from datetime import date
+from datetime import date, datetime
 from functools import lru_cache
 from typing import Any, TypeVar, cast
 
-from django.db.models import QuerySet, TextField
-from django.db.models.functions import Cast
+from django.db.models import QuerySet
 
 from capacity.inputs.code import code_version
 from capacity.inputs.counts import are_unchanged
@@ -43,9 +41,10 @@ def stored(key: str, kind: type[T], compute: Callable[[], T], *, before: date | 
 
 def stored_and_shared(key: str, kind: type[T], compute: Callable[[], T], *, before: date | None = None) -> T:
     """For a large result that is asked for again and again. Its callers share one object, and must not change it."""
-    row = _rows(key).defer("value").annotate(text=Cast("value", TextField())).first()
+    row = _rows(key).defer("value").first()
     if row and _is_usable(row):
-        return cast(T, _decoded(cast(type, kind), row.text))
+        with suppress(StoredResult.DoesNotExist):  # it has just been replaced
+            return cast(T, _shared(cast(type, kind), key, row.computed_at, tuple(row.reads.items())))
     return _anew(key, kind, compute, before, row)
 
 
@@ -63,8 +62,9 @@ def _anew(key: str, kind: type[T], compute: Callable[[], T], before: date | None
 
 
 @lru_cache(maxsize=8)
-def _decoded(kind: type, text: str) -> object:
-    return load(kind, json.loads(text))
+def _shared(kind: type, key: str, computed_at: datetime, reads: tuple[tuple[str, int], ...]) -> object:
+    """`reads` tells two results apart even if the clock does not."""
+    return load(kind, _rows(key).get(computed_at=computed_at).value)
 
 
 def stored_by_content(key: str, kind: type[T], compute: Callable[[], T]) -> T:

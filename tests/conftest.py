@@ -4,7 +4,7 @@ import os
 import pytest
 from django.test import Client
 
-from capacity import latest
+from capacity import latest, stored
 from capacity.accounts.models import User
 from capacity.accounts.tokens import create_token
 from tests.support import servers
@@ -74,6 +74,12 @@ def django_db_modify_db_settings(request):
 def untimed_pages(monkeypatch):
     """Whether a page waits for its work must not depend on how busy the machine is."""
     monkeypatch.setattr(latest, "QUICK_S", math.inf)
+
+
+@pytest.fixture(autouse=True)
+def unshared_results():
+    """A rollback takes back the counts of writes, by which results are told apart."""
+    stored._shared.cache_clear()
 
 
 @pytest.fixture
