@@ -47,6 +47,7 @@ def _grow_and_measure(site: Deployment, sizes: list[int]) -> None:
     scale_data.build_company()
     copies, results = 1, {}
     for size in sizes:
+        site.wait_until_idle(timeout_s=3600)
         scale_data.add_copies(range(copies, size // 5))
         copies = size // 5
         results[size] = _pages(site)
@@ -56,12 +57,13 @@ def _grow_and_measure(site: Deployment, sizes: list[int]) -> None:
                 "MB for a class and a month:",
                 {k: round(v, 2) for k, v in scale_data.megabytes_per_class_month().items()},
             )
+            site.wait_until_idle(timeout_s=3600)
             _crowd(site, list(results[size]))
         print("Peak memory (MB):", site.peak_memory_mb(), flush=True)
 
 
 def _pages(site: Deployment) -> dict[str, tuple[float, float, int]]:
-    """For each page: its first time after a change of data, its p95 after that (both in ms), and its queries."""
+    """For each page: its first time after a change of data, its p95 otherwise (both in ms), and its queries."""
     from django.db import connection
     from django.test import Client
     from django.test.utils import CaptureQueriesContext
@@ -76,19 +78,18 @@ def _pages(site: Deployment) -> dict[str, tuple[float, float, int]]:
     def get(address: str) -> Any:
         return session.get(site.url + ("/" if any(part in address for part in DOWNLOADS) else address))
 
-    addresses = [address for address, _ in crawl(get) if not any(part in address for part in DOWNLOADS)]
-    site.wait_until_idle(timeout_s=3600)
-    outdate_results()
-    with site.paused("worker 1", "worker 2"):  # or one page's job would spare the next page its work
-        first_ms = {address: _time_ms(session, site.url + address) for address in addresses}
-    site.wait_until_idle(timeout_s=3600)
-    measured = {}
+    for _ in range(2):  # a page's links come with its result
+        addresses = [address for address, _ in crawl(get) if not any(part in address for part in DOWNLOADS)]
+        site.wait_until_idle(timeout_s=3600)
+    usual = {}
     for address in addresses:
         times_ms = [_time_ms(session, site.url + address) for _ in range(SAMPLES)]
         with CaptureQueriesContext(connection) as queries:
             counter.get(address, follow=True)
-        measured[address] = first_ms[address], float(np.percentile(times_ms, 95)), len(queries)
-    return measured
+        usual[address] = float(np.percentile(times_ms, 95)), len(queries)
+    outdate_results()
+    with site.paused("worker 1", "worker 2"):  # or one page's job would spare the next page its work
+        return {address: (_time_ms(session, site.url + address), *usual[address]) for address in addresses}
 
 
 def _time_ms(session: requests.Session, url: str) -> float:
