@@ -49,6 +49,7 @@ def _measure() -> bytes:
 
     from benchmarks.outdating import outdate_results
     from capacity.accounts.models import Role, User
+    from capacity.models import Installation
     from capacity.records.audit import Stamp
     from capacity.times import add_months
     from planning.demo.growth import issue_as_if_on
@@ -57,9 +58,8 @@ def _measure() -> bytes:
     from planning.plan.plan import current_plan
     from planning.review import report, schedule
     from planning.review.drafting import draft
-    from planning.review.models import Review
 
-    month = Review.objects.latest("month").month
+    month = add_months(Installation.current().today(), -1)  # the demo's earlier reviews are approved, and never change
     month_end = add_months(month, 1)
     issue_as_if_on(month)  # as the review before would have
     IssuedForecast.objects.filter(issued_on__gt=month).delete()
