@@ -63,6 +63,11 @@ def months_after(day: date, months: int) -> date:
     return min(first + timedelta(days=day.day - 1), add_months(first, 1) - timedelta(days=1))
 
 
+def months_between(first: date, last: date) -> int:
+    """From the month of one day to that of another."""
+    return (last.year - first.year) * 12 + last.month - first.month
+
+
 def midnight(day: date, zone: ZoneInfo) -> datetime:
     """When `day` starts in `zone`, in UTC, so that differences are real durations."""
     return datetime.combine(day, time(), zone).astimezone(UTC)

@@ -12,7 +12,7 @@ from unicodedata import east_asian_width
 
 from capacity.display import units
 from capacity.display.blocks import Chart, Rule, Series
-from capacity.times import add_months, moment_at
+from capacity.times import add_months, moment_at, months_between
 
 PALETTE = ("#1f6f8b", "#d9822b", "#7a5cc6", "#2e9469", "#c2477c", "#8a7a1e", "#4a7fe0", "#6b7a86")
 TONES = {"bad": "#c0392b", "warn": "#a86400", "good": "#1e7a4c"}
@@ -89,7 +89,7 @@ def _time_ticks(low: float, high: float, most: int, is_daily: bool) -> list[tupl
     """On the first of a month, at midnight, on the hour or on the minute, as the span allows."""
     if high - low > 75 * DAY_S:
         first, last = (moment_at(at).date() for at in (low - 1, high))
-        count = (last.year - first.year) * 12 + last.month - first.month
+        count = months_between(first, last)
         months = [add_months(first, ahead) for ahead in range(1, count + 1, math.ceil(count / most))]
         return [(_position(month, "time", []), f"{month:%b %Y}") for month in months]
     unit = DAY_S if is_daily or high - low >= 2 * DAY_S else HOUR_S if high - low >= 2 * HOUR_S else 60

@@ -5,7 +5,7 @@ from datetime import date
 from decimal import Decimal
 
 from capacity.records.audit import Stamp
-from capacity.times import add_months
+from capacity.times import add_months, months_between
 from planning.cost.entries import set_budget
 from planning.demo.ledger import COMMITTED
 from telemetry.fleet.setup_file import apply
@@ -35,6 +35,6 @@ def add(today: date) -> None:
         rows.append(f"{month},USD,Data transfer,9100,GB,819.00,819.00,")
     import_now([Document("cloud-bill.csv", io.BytesIO("\n".join(rows).encode()))], {}, title="a bill", by="the demo")
     first = date(add_months(today, -3).year, 1, 1)
-    past_months, stamp = 12 * (today.year - first.year) + today.month - 1, Stamp(otherwise="the demo")
+    past_months, stamp = months_between(first, today), Stamp(otherwise="the demo")
     set_budget(first=first, months=past_months, amount=Decimal(MONTHLY_BUDGET), stamp=stamp)
     set_budget(first=today, months=24 - past_months, amount=Decimal(GROWN_MONTHLY_BUDGET), stamp=stamp)

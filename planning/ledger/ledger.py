@@ -13,7 +13,7 @@ import numpy as np
 from django.db.models import Min
 
 from capacity.models import Installation
-from capacity.times import add_months
+from capacity.times import add_months, months_between
 from planning.ledger.calc.drawing import draw
 from planning.ledger.calc.full_cost import Terms
 from planning.ledger.calc.money import cents, exact, total
@@ -98,7 +98,7 @@ class Ledger:
 
     def stretches(self, first: date, end: date, also: Iterable[date] = ()) -> list[tuple[date, date]]:
         """Cut wherever a month, the set-up, a price or a holding changes, and `also` at those days."""
-        months = (end.year - first.year) * 12 + end.month - first.month
+        months = months_between(first, end)
         cuts = {*self.change_days, *also} | {add_months(first, ahead + 1) for ahead in range(months)}
         return list(pairwise([first, *sorted(day for day in cuts if first < day < end), end]))
 
