@@ -20,7 +20,9 @@ def test_a_fit_is_kept_until_the_limits_change(write, django_assert_max_num_quer
     apply()
     loadline("import", write(POINTS), "--profile", "gpu")
     fitted = model_of(gpu())
-    with django_assert_max_num_queries(9):
+    with django_assert_max_num_queries(9):  # a process fetches a shared result's value once
+        assert model_of(gpu()) == fitted
+    with django_assert_max_num_queries(8):
         assert model_of(gpu()) == fitted
     Profile.objects.update(max_batch=48)
     assert model_of(gpu()).limits.max_batch == 48 != fitted.limits.max_batch
