@@ -119,6 +119,7 @@ def test_only_earlier_days_outdate_what_reads_before_a_day(zone, merge):
 
 
 def test_counts_are_merged_before_they_grow_many():
+    WriteCount.objects.all().delete()  # emptying the tables after an earlier test is counted too
     for at in range(600):
         strain(today_s() - 900 * (at + 1))
     assert counts.counts_now()["history"] == counts.counts_now()["history"] == 600
